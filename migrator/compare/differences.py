@@ -1,0 +1,112 @@
+"""Differences between two sets of rows, judged by deepdiff and told in a user's words."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from migrator.wording import quoted, some, visible
+
+# {aspect: {key: value}}. A key that one side lacks is left out on that side.
+Rows = dict[str, dict[Any, Any]]
+
+_MOST_JUDGED = 200
+
+
+class Difference(NamedTuple):
+    aspect: str
+    subject: str
+    old: str
+    new: str
+    loaders: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        where = f" (in {some(self.loaders, most=5)})" if self.loaders else ""
+        change = f"{self.old} became {self.new}" if self.old else self.new
+        return f"{self.subject}: {change}{where}"
+
+
+class Unequal:
+    """The rows that are not plainly equal. Dropping the others first spares deepdiff a second on large tables."""
+
+    def __init__(self) -> None:
+        self.old: Rows = {}
+        self.new: Rows = {}
+
+    def __bool__(self) -> bool:
+        return bool(self.old)
+
+    def add(self, aspect: str, old: Mapping[Any, Any], new: Mapping[Any, Any]) -> None:
+        if old != new:
+            # NaN equals nothing, not even itself, so it is told by its spelling.
+            keys = [key for key in {**old, **new} if key not in old or key not in new or old[key] != new[key]]
+            if keys := [key for key in keys if repr(old.get(key, self)) != repr(new.get(key, self))]:
+                self.old[aspect] = {key: old[key] for key in keys if key in old}
+                self.new[aspect] = {key: new[key] for key in keys if key in new}
+
+    def keys(self, aspect: str) -> list[Any]:
+        return list(self.old.get(aspect, {}) | self.new.get(aspect, {}))
+
+    def differences(self) -> list[Difference]:
+        if not self:
+            return []
+        from deepdiff import DeepDiff
+
+        found = []
+        for aspect in self.old:
+            old, new, keys = self.old[aspect], self.new[aspect], self.keys(aspect)
+            rows = [(old.get(key), new.get(key)) for key in keys[:_MOST_JUDGED]]
+            sides = [dict(enumerate(side)) for side in zip(*rows, strict=True)]
+            verdict = DeepDiff(*sides, view="tree", threshold_to_diff_deeper=0, ignore_nan_inequality=True)
+            found += [_worded(aspect, keys[row], *rows[row]) for row in sorted(verdict.affected_root_keys)]
+            if len(keys) > _MOST_JUDGED:
+                found.append(Difference(aspect, aspect, "", f"{len(keys) - _MOST_JUDGED:,} more rows differ"))
+        return found
+
+
+def _shown(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=repr)
+    return visible(text if len(text) <= 160 else f"{text[:157]}...")
+
+
+def _excerpts(old: str, new: str) -> tuple[str, str]:
+    """Two long texts, from just before where they part."""
+    same = next((i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new)))
+    start = max(0, same - 20)
+    return ("..." * bool(start) + old[start:], "..." * bool(start) + new[start:])
+
+
+def _numbered(text: str, token_id: int | None) -> str:
+    return quoted(text) if token_id is None else f"{quoted(text)} ({token_id})"
+
+
+def _worded(aspect: str, key: Any, old: Any, new: Any) -> Difference:
+    def told(subject: str, word: Any, absent: str) -> Difference:
+        return Difference(aspect, subject, *(absent if value is None else word(value) for value in (old, new)))  # type: ignore[arg-type]
+
+    match aspect:
+        case "role":
+            return told(visible(key), lambda role: _numbered(*role), "none")
+        case "id" | "vocabulary":
+            return told(quoted(key), "id {}".format, "no token" if aspect == "vocabulary" else "no added token")
+        case "flags":
+            return told(f"flags of {quoted(key)}", lambda flags: ", ".join(flags) or "none", "none")
+        case "matching":
+            return told(quoted(key), str, "matched as its flags say")
+        case "list" if key is not None:
+            return told(quoted(key), lambda _: "listed as special", "not listed")
+        case "list":
+            return told("order of the special list", lambda texts: ", ".join(map(quoted, texts)), "")
+        case "encoding" | "decoding":
+            return told(f"{aspect} of {quoted(key)}", _shown, "none")
+    if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > 160:
+        old, new = _excerpts(old, new)
+    return told(visible(str(key)), _shown, "unset")
+
+
+def merged(by_loader: Mapping[str, Iterable[Difference]]) -> list[Difference]:
+    """Each difference once. It names its loaders, unless all of them see it."""
+    seen: dict[Difference, list[str]] = {}
+    for loader, differences in by_loader.items():
+        for difference in differences:
+            seen.setdefault(difference, []).append(loader)
+    return [d._replace(loaders=() if len(names) == len(by_loader) else tuple(names)) for d, names in seen.items()]

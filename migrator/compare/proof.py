@@ -1,0 +1,29 @@
+"""The proof that planned files mean, to every loader, what they should."""
+
+from collections.abc import Collection
+
+from migrator.compare.differences import Difference, merged
+from migrator.compare.readings import unequal
+from migrator.errors import ProofError
+from migrator.loaders.reading import Readings
+from migrator.loaders.releases import LOADERS, Loader
+from migrator.wording import some
+
+
+def noticed(before: Readings, after: Readings, loaders: Collection[Loader] = LOADERS) -> list[Difference]:
+    """All that changes for those of `loaders` that could read the folder before."""
+    found = {}
+    for loader, old in before.loaded.items():
+        if loader not in loaders:
+            continue
+        if loader in after.loaded:
+            found[loader.name] = unequal(old, after.loaded[loader]).differences()
+        else:
+            found[loader.name] = [Difference("loading", "loading", "", f"fails: {after.faults[loader]}")]
+    return merged(found)
+
+
+def refuse(differences: Collection[object], place: str) -> None:
+    if differences:
+        cause = f"the proof failed, so nothing was written: {some(map(str, differences), most=3)}"
+        raise ProofError(cause, place)

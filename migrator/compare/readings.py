@@ -1,0 +1,83 @@
+"""Two readings of a tokenizer as rows to compare."""
+
+from typing import Any
+
+from migrator.compare.differences import Unequal
+from migrator.loaders.frames import OTHER
+from migrator.loaders.reading import Reading
+from migrator.loaders.sources import UNKNOWN_IDS
+
+
+def unequal(old: Reading, new: Reading) -> Unequal:
+    rows = Unequal()
+    same_table = old.table == new.table
+    if not (same_table and old.roles == new.roles):
+        rows.add("role", _roles(old), _roles(new))
+    if not same_table:
+        rows.add("id", _ids(old), _ids(new))
+        flags = [{token.content: token for token in reading.table.values()} for reading in (old, new)]
+        changed = [text for text, token in flags[0].items() if flags[1].get(text, token) != token]
+        rows.add("flags", *({text: side[text].flags for text in changed} for side in flags))
+    rows.add("matching", old.oddities, new.oddities)
+    if old.listed != new.listed:
+        rows.add("list", *_lists(old, new))
+    rows.add("setting", old.settings, new.settings)
+    if old.frame != new.frame:
+        rows.add("frame", _frame(old), _frame(new))
+    if old.pipeline != new.pipeline or (old.pipeline is None and old.cls is not new.cls):
+        rows.add("pipeline", _pipeline(old), _pipeline(new))
+    if old.knows_vocabulary != new.knows_vocabulary:
+        rows.add("source", *({"vocabulary": "read" if r.knows_vocabulary else "absent"} for r in (old, new)))
+    elif old.knows_vocabulary and not old.vocabulary.is_copy_of(new.vocabulary):
+        rows.add("vocabulary", _vocabulary(old, new), _vocabulary(new, old))
+    return rows
+
+
+def _roles(reading: Reading) -> dict[str, Any]:
+    return {role: (text, reading.ids.get(text)) for role, text in reading.roles.items()}
+
+
+def _ids(reading: Reading) -> dict[str, Any]:
+    """Text to id. A Python tokenizer can hold one text under several."""
+    ids: dict[str, Any] = {}
+    for token_id, token in sorted(reading.table.items()):
+        shown = token_id if token_id < UNKNOWN_IDS else f"end+{token_id - UNKNOWN_IDS}"
+        ids[token.content] = f"{ids[token.content]} and {shown}" if token.content in ids else shown
+    return ids
+
+
+def _lists(old: Reading, new: Reading) -> list[dict[Any, Any]]:
+    """A token with a role is special whether it is listed or not."""
+    lists = [[text for text in r.listed if text not in roles] for r in (old, new) for roles in [{*r.roles.values()}]]
+    if set(lists[0]) != set(lists[1]) or lists[0] == lists[1]:
+        return [dict.fromkeys(texts, True) for texts in lists]
+    first = next(i for i, pair in enumerate(zip(*lists, strict=True)) if pair[0] != pair[1])
+    return [{None: texts[first : first + 3]} for texts in lists]
+
+
+def _frame(reading: Reading) -> dict[str, str]:
+    def shown(ids: tuple[int, ...]) -> list[str]:
+        return ["?" if i == OTHER or i >= UNKNOWN_IDS else str(i) for i in ids]
+
+    return {"automatic ids": " ".join([*shown(reading.frame.before), "TEXT", *shown(reading.frame.after)])}
+
+
+def _pipeline(reading: Reading) -> dict[str, str]:
+    return reading.pipeline._asdict() if reading.pipeline else {"pipeline": f"built by {reading.cls.name}"}
+
+
+def _vocabulary(reading: Reading, other: Reading) -> dict[str, int]:
+    """Without the tokens that are added on both sides, which may or may not also be in the vocabulary."""
+    ids = dict(reading.vocabulary.ids)
+    for text in reading.ids.keys() & other.ids.keys():
+        ids.pop(text, None)
+    return ids
+
+
+def encodes_like(one: Reading, other: Reading) -> bool:
+    """Whether two different loaders give the same ids for any text, as far as the files can show."""
+    if (one.table, one.oddities, one.frame) != (other.table, other.oddities, other.frame):
+        return False
+    if one.pipeline and other.pipeline:
+        return one.pipeline.encodes_like(other.pipeline)
+    return not one.cls.rust or (one.loader.generation == other.loader.generation and not other.pipeline)

@@ -1,0 +1,49 @@
+"""Every error that tokmig reports to a user."""
+
+from collections.abc import Iterable
+
+
+class TokmigError(Exception):
+    """Something could not be done. The text gives the place, the cause and the next step."""
+
+    def __init__(self, cause: str, place: str = "", hint: str = "") -> None:
+        super().__init__(cause, place, hint)
+        self.cause, self.place, self.hint = cause, place, hint
+
+    def __str__(self) -> str:
+        text = f"{self.place}: {self.cause}" if self.place else self.cause
+        return f"{text}. {self.hint}" if self.hint else text
+
+
+class FileError(TokmigError):
+    """A file cannot be read as what its name says it is."""
+
+
+class PresetError(TokmigError):
+    """A preset is wrong. The place is `file:line:column`."""
+
+
+class LimitError(TokmigError):
+    """Input is past one of the limits in `migrator.limits`."""
+
+
+class ProofError(TokmigError):
+    """The planned files would not mean what they should, so nothing was written."""
+
+
+class WriteError(TokmigError):
+    """A folder could not be changed, and is as it was."""
+
+
+def from_os_error(error: OSError, place: str = "") -> TokmigError:
+    return TokmigError(error.strerror or str(error), place or str(error.filename or ""))
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A hint that names the closest choice, or all of them."""
+    import difflib
+
+    options = sorted(choices)
+    if close := difflib.get_close_matches(word, options, n=1):
+        return f"Did you mean `{close[0]}`?"
+    return f"Choose from: {', '.join(options)}"

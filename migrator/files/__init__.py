@@ -1,0 +1,1 @@
+"""The files of a tokenizer folder, as bytes and as data."""

@@ -1,0 +1,126 @@
+"""A tokenizer folder, read on demand, on which changes can be tried without touching the disk."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from migrator import limits
+from migrator.errors import FileError, LimitError
+from migrator.files import jsontext, names
+from migrator.files.jsontext import Json
+
+T = TypeVar("T")
+Changes = dict[str, bytes | None]
+
+
+class File:
+    """A file's bytes, and whatever has been parsed from them. `source` is the bytes, or gives a path to them."""
+
+    def __init__(self, name: str, place: str, source: bytes | Callable[[], str]) -> None:
+        self.name, self.place, self._source = name, place, source
+        self._parsed: dict[Callable[[File], Any], Any] = {}
+
+    def _read(self, size: int = -1) -> bytes:
+        if isinstance(self._source, bytes):
+            return self._source if size < 0 else self._source[:size]
+        limit = limits.VOCABULARY_BYTES if names.is_vocabulary(self.name) else limits.CONFIG_BYTES
+        try:
+            with open(self._source(), "rb", buffering=0) as stream:
+                if os.fstat(stream.fileno()).st_size > limit:
+                    raise LimitError(f"the file is over the limit of {limit // limits.MEGABYTE} MB", self.place)
+                return stream.read(size)
+        except OSError as error:
+            raise FileError(f"cannot be read ({error.strerror})", self.place) from None
+
+    @cached_property
+    def data(self) -> bytes:
+        return self._read()
+
+    @cached_property
+    def is_pointer(self) -> bool:
+        return self._read(len(jsontext.LFS_POINTER)) == jsontext.LFS_POINTER
+
+    @cached_property
+    def text(self) -> str:
+        return jsontext.to_text(self.data, self.place)
+
+    @property
+    def is_plain_utf8(self) -> bool:
+        """False for a byte-order mark or UTF-16, which tokmig reads and the loaders do not."""
+        return not self.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) and 0 not in self.data[:4]
+
+    @cached_property
+    def json(self) -> Json:
+        return jsontext.parse_object(self.text, self.place)
+
+    def parsed(self, parser: "Callable[[File], T]") -> T:
+        if parser not in self._parsed:
+            self._parsed[parser] = parser(self)
+        found: T = self._parsed[parser]
+        return found
+
+
+class Folder:
+    """`place` names the folder in messages. `others` are the names in it that are no part of the tokenizer."""
+
+    def __init__(self, place: str, files: Mapping[str, File], others: Iterable[str] = ()) -> None:
+        self.place, self.files, self.others = place, files, tuple(others)
+
+    @classmethod
+    def at(cls, path: str) -> Self:
+        found: dict[str, str] = {}
+        others: list[str] = []
+
+        def scan(prefix: str) -> None:
+            for entry in list(os.scandir(os.path.join(path, prefix))):
+                name = prefix + entry.name
+                if name == names.MORE_TEMPLATES and entry.is_dir(follow_symlinks=False):
+                    scan(f"{name}/")
+                elif names.belongs_to_tokenizer(name) and entry.is_file():
+                    found[name] = entry.path
+                elif name in names.MARKERS:
+                    raise FileError("this is a broken link or not a regular file", entry.path, "Restore the file")
+                else:
+                    others.append(name)
+
+        scan("")
+        return cls(path, {name: File(name, found[name], found[name].__str__) for name in sorted(found)}, others)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.files
+
+    def __getitem__(self, name: str) -> File:
+        return self.files[name]
+
+    def place_of(self, name: str) -> str:
+        return self.files[name].place if name in self.files else os.path.join(self.place, name)
+
+    def json(self, name: str) -> Json:
+        """The file's object, or an empty one where there is no such file. Never change it: it is shared."""
+        return self.files[name].json if name in self.files else {}
+
+    @property
+    def config(self) -> Json:
+        return self.json(names.CONFIG)
+
+    def rewritten(self, name: str, value: Json) -> bytes:
+        """The bytes of JSON file `name` once it holds `value`, in the style that it has now."""
+        if name not in self.files:
+            return jsontext.dump(value)
+        return jsontext.encode(jsontext.edited(self.files[name].text, self.files[name].json, value))
+
+    def with_changes(self, changes: Mapping[str, bytes | None]) -> "Folder":
+        files = {name: file for name, file in self.files.items() if name not in changes}
+        files |= {name: File(name, self.place_of(name), data) for name, data in changes.items() if data is not None}
+        return Folder(self.place, files, self.others)
+
+    def with_json(self, name: str, value: Json) -> "Folder":
+        return self.with_changes({name: self.rewritten(name, value)})
+
+    def changes_from(self, old: "Folder") -> Changes:
+        changes: Changes = {name: None for name in old.files if name not in self.files}
+        for name, file in self.files.items():
+            if name not in old or (file is not old[name] and file.data != old[name].data):
+                changes[name] = file.data
+        return changes

@@ -1,0 +1,92 @@
+"""SentencePiece model files."""
+
+import base64
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from migrator.errors import FileError
+from migrator.files.folder import File
+
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
+_BPE = 2
+
+
+def is_tiktoken(file: File) -> bool:
+    """Llama 3 ships tiktoken ranks under SentencePiece's usual file name."""
+    return file.name.endswith(".tiktoken") or re.match(rb"[A-Za-z0-9+/=]+ \d+\r?\n", file.data) is not None
+
+
+class SentencePieceModel:
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._proto = self._parse()
+
+    def _parse(self) -> Any:
+        from google.protobuf.message import DecodeError
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        try:
+            proto = ModelProto.FromString(self._file.data)
+        except DecodeError:
+            proto = None
+        if proto is None or not proto.pieces or not proto.HasField("trainer_spec"):
+            cause = "this SentencePiece model is cut off or damaged"
+            raise FileError(cause, self._file.place, "Download or copy it again")
+        return proto
+
+    def __len__(self) -> int:
+        return len(self._proto.pieces)
+
+    @property
+    def is_bpe(self) -> bool:
+        return bool(self._proto.trainer_spec.model_type == _BPE)
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        return [piece.piece for piece in self._proto.pieces]
+
+    @cached_property
+    def types(self) -> list[int]:
+        return [piece.type for piece in self._proto.pieces]
+
+    @cached_property
+    def scores(self) -> list[float]:
+        return [piece.score for piece in self._proto.pieces]
+
+    @cached_property
+    def symbols(self) -> list[tuple[str, int]]:
+        """The control and user-defined pieces, with their types."""
+        pieces = self._proto.pieces
+        return [(pieces[i].piece, kind) for i, kind in enumerate(self.types) if kind in (CONTROL, USER_DEFINED)]
+
+    @property
+    def roles(self) -> dict[str, str]:
+        spec = self._proto.trainer_spec
+        return {role: getattr(spec, f"{role}_piece") for role in ("bos", "eos", "unk") if getattr(spec, f"{role}_id") >= 0}
+
+    @property
+    def normalizer(self) -> bytes:
+        return bytes(self._proto.normalizer_spec.SerializeToString())
+
+    @property
+    def character_map(self) -> str:
+        """As tokenizer.json spells it."""
+        return base64.b64encode(self._proto.normalizer_spec.precompiled_charsmap).decode()
+
+    def rewritten(self, texts: Mapping[str, str], types: Mapping[str, int]) -> bytes:
+        """The file with some pieces renamed, and some given another type. Both go by the present text."""
+        proto = self._parse()
+        for index, text in enumerate(self.pieces):
+            if text in texts:
+                proto.pieces[index].piece = texts[text]
+            if text in types:
+                proto.pieces[index].type = types[text]
+        spec = proto.trainer_spec
+        for field in ("unk_piece", "bos_piece", "eos_piece", "pad_piece"):
+            if getattr(spec, field) in texts:
+                setattr(spec, field, texts[getattr(spec, field)])
+        for symbols in (spec.control_symbols, spec.user_defined_symbols):
+            symbols[:] = [texts.get(symbol, symbol) for symbol in symbols]
+        return bytes(proto.SerializeToString())

@@ -1,0 +1,1 @@
+"""How each supported transformers release reads a folder, predicted without importing transformers."""

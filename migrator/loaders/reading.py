@@ -1,0 +1,74 @@
+"""One loader's view of a tokenizer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from migrator.files.jsontext import Json
+from migrator.files.vocabulary import Vocabulary
+from migrator.loaders.classes import TokenizerClass
+from migrator.loaders.faults import Cause, Fault
+from migrator.loaders.frames import Frame
+from migrator.loaders.pipelines import Pipeline
+from migrator.loaders.releases import BY_AUTHORITY, Loader
+from migrator.loaders.sources import UNKNOWN_IDS, StatedVocabulary
+from migrator.model import Token
+
+
+@dataclass
+class Reading:
+    loader: Loader
+    cls: TokenizerClass
+    roles: dict[str, str]
+    listed: tuple[str, ...]
+    table: dict[int, Token]
+    oddities: dict[str, str]
+    settings: Json
+    frame: Frame
+    pipeline: Pipeline | None
+    vocabulary: Vocabulary
+    # Why AutoTokenizer refuses the folder as it stands. The reading is then what it would be without that.
+    doubt: Fault | None = None
+    # The class is one whose numbering is known, so ids that no file states can be trusted too.
+    verified: bool = False
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """The ids of added and special tokens, where they can be known."""
+        return {self.table[i].content: i for i in sorted(self.table) if i < UNKNOWN_IDS}
+
+    @cached_property
+    def special(self) -> list[str]:
+        """Every token that has a role or is listed."""
+        return [text for text in dict.fromkeys([*self.roles.values(), *self.listed]) if text]
+
+    @property
+    def lacks_vocabulary(self) -> bool:
+        return self.doubt is not None and self.doubt.cause is Cause.NO_VOCABULARY
+
+    @property
+    def knows_vocabulary(self) -> bool:
+        return not isinstance(self.vocabulary, StatedVocabulary)
+
+    def id_of(self, text: str) -> int | None:
+        return self.ids[text] if text in self.ids else self.vocabulary.id_of(text)
+
+    def text_of(self, token_id: int) -> str | None:
+        if token_id in self.table:
+            return self.table[token_id].content
+        return next((text for text, found in self.vocabulary.ids.items() if found == token_id), None)
+
+
+class Readings(NamedTuple):
+    loaded: dict[Loader, Reading]
+    faults: dict[Loader, Fault]
+
+    @property
+    def working(self) -> dict[Loader, Reading]:
+        """The loaders that read the folder just as it is."""
+        return {loader: reading for loader, reading in self.loaded.items() if reading.doubt is None}
+
+    @property
+    def best(self) -> Reading | None:
+        among = self.working or self.loaded
+        return next((among[loader] for loader in BY_AUTHORITY if loader in among), None)

@@ -1,0 +1,174 @@
+"""Plans one folder's migration and proves it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from migrator.compare import proof
+from migrator.compare.differences import Difference
+from migrator.compare.readings import encodes_like, unequal
+from migrator.errors import TokmigError
+from migrator.files import names
+from migrator.files.folder import Folder
+from migrator.loaders import classes
+from migrator.loaders.faults import Cause
+from migrator.loaders.reader import read_all
+from migrator.loaders.reading import Readings
+from migrator.loaders.releases import BY_AUTHORITY, LOADERS, V4_57, V5_27, Loader
+from migrator.loaders.sources import Supplied
+from migrator.migration import repairs, shapes
+from migrator.migration.search import Search, Trial
+from migrator.wording import some, some_tokens
+
+_MOST_PASSES = 6
+
+
+class Conflict(TokmigError):
+    """No config keeps every loader's reading."""
+
+
+class UnknownIds(TokmigError):
+    """The folder has no vocabulary, and no file states the ids."""
+
+
+@dataclass
+class Migration:
+    """`folder` is the folder as it will be. `unchanged` are the loaders for which that is proved to be no change."""
+
+    folder: Folder
+    unchanged: list[str] = field(default_factory=list)
+    repaired: list[str] = field(default_factory=list)
+    unpinned: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def plan_migration(folder: Folder, prefer: int | None = None, supplied: Supplied | None = None) -> Migration:
+    original = read_all(folder, supplied)
+    if original.best and not original.best.lacks_vocabulary and supplied:
+        supplied, original = None, read_all(folder)
+    start, before = _baseline(folder, original, supplied)
+    _require_ids(start, before)
+    search, trial = _choose(start, before, supplied, prefer)
+    trial = _settled(trial, supplied)
+
+    # The search has its own notion of a pass. This is the verdict, on the very bytes that will be written.
+    proof.refuse(proof.noticed(before, trial.readings, search.keep), folder.place)
+
+    changed = trial.config != folder.config or not folder[names.CONFIG].is_plain_utf8 if names.CONFIG in folder else True
+    result = Migration(trial.folder if changed else folder)
+    result.unchanged = [loader.name for loader in original.working if loader in search.keep]
+    result.repaired = [loader.name for loader in trial.readings.working if loader not in original.working]
+    if result.repaired:
+        result.notes.append(f"now loads in {some(result.repaired, most=5)} too" if result.unchanged else "now loads")
+    _note_the_rest(result, search, trial)
+    return result
+
+
+def _baseline(folder: Folder, readings: Readings, supplied: Supplied | None) -> tuple[Folder, Readings]:
+    """Where no loader reads the folder there is no one to notice a repair, so repairs come first."""
+    if readings.best and not (readings.best.lacks_vocabulary and (supplied or names.DECODER not in folder.config)):
+        return folder, readings
+    if repairs.may_help(readings):
+        folder = folder.with_json(names.CONFIG, repairs.repaired(folder, folder.config, supplied)[0])
+        readings = read_all(folder, supplied)
+    if not readings.best:
+        fault = min(readings.faults.values(), key=lambda fault: fault.cause is Cause.FILES_MISSING)
+        hint = "`tokmig check` lists what is wrong"
+        raise TokmigError(f"no supported loader can read this: {fault}", folder.place_of(fault.file), hint)
+    return folder, readings
+
+
+def _require_ids(folder: Folder, before: Readings) -> None:
+    best = before.best
+    if best and best.doubt and best.lacks_vocabulary and names.DECODER not in folder.config:
+        unknown = [text for text in best.special if text not in best.ids]
+        hidden = names.TOKENIZER in folder and not best.knows_vocabulary and best.vocabulary.size > 2**32 - 1
+        if unknown or hidden or not best.table:
+            which = f"the ids of {some_tokens(unknown)}" if unknown else "the token ids"
+            hint = "Give the vocabulary with `--vocab`, or number the tokens with `--first-id`"
+            raise UnknownIds(f"{which} cannot be known, because {best.doubt}", folder.place, hint)
+
+
+def _choose(folder: Folder, before: Readings, supplied: Supplied | None, prefer: int | None) -> tuple[Search, Trial]:
+    def attempt(keep: Collection[Loader], repair: bool, strict: bool = True) -> tuple[Search, Trial] | None:
+        search = Search(folder, before, supplied, keep, repair, strict)
+        return (search, trial) if search.kept and (trial := search.best()) else None
+
+    def for_generation(generation: int, repair: bool, strict: bool) -> tuple[Search, Trial] | None:
+        """All loaders of the generation if possible, and else its reference release."""
+        family = [loader for loader in BY_AUTHORITY if loader.generation == generation and loader in before.loaded]
+        if not {V4_57, V5_27}.intersection(family) and {V4_57, V5_27}.intersection(before.loaded):
+            return for_generation(9 - generation, repair, strict)
+        family = family or list(before.loaded)
+        return attempt(family, repair, strict) or attempt(family[:1], repair, strict)
+
+    can_repair = repairs.may_help(before) and not (before.best and before.best.lacks_vocabulary and not supplied)
+    if found := attempt(LOADERS, can_repair):
+        return found
+    # A repair that only a preference allows is a conflict. One that none allows is left undone.
+    if can_repair and (found := for_generation(prefer or 5, repair=True, strict=True)):
+        if prefer:
+            return found
+        raise _conflict(folder, before, found[1], "a repair for the loaders that cannot read it would be noticed")
+    if can_repair and (found := attempt(LOADERS, repair=False)):
+        return found
+    found = for_generation(prefer or 4, repair=False, strict=False)
+    if prefer and found:
+        return found
+    if prefer:
+        raise TokmigError("no unified config keeps the preferred loader's reading", folder.place)
+    trial = found[1] if found else Search(folder, before, supplied, LOADERS, repair=False).closest
+    raise _conflict(folder, before, trial, "loaders read it differently, and no config keeps every reading")
+
+
+def _conflict(folder: Folder, before: Readings, trial: Trial, cause: str) -> Conflict:
+    """Shows, for what would change, the reading of the loaders that would notice and that of the others."""
+    after = trial.readings
+    changes = proof.noticed(before, after)
+    steady = [loader.name for loader, old in before.loaded.items() if loader in after.loaded and not unequal(old, after.loaded[loader])]
+    theirs = some(steady, most=5) or "a unified config"
+
+    def both(change: Difference) -> str:
+        return f"{change.subject}: {change.old or 'works'} in {some(change.loaders, most=5) or 'all'}, but {change.new} in {theirs}"
+
+    details = list(map(both, changes))
+    for loader, new in after.working.items():
+        if loader not in before.loaded and not any(encodes_like(new, old) for old in before.loaded.values()):
+            details.append(f"{loader.name} would load it, but encode differently from {theirs}")
+    shown = "; ".join(details[:3]) + (f"; and {len(details) - 3} more" if len(details) > 3 else "")
+    return Conflict(f"{cause}: {shown}", folder.place, "Choose with `--prefer 4` (4.57's reading) or `--prefer 5` (5.27's)")
+
+
+def _settled(trial: Trial, supplied: Supplied | None) -> Trial:
+    """Runs the search on its own result until that finds nothing, so that a second run changes nothing."""
+    for _ in range(_MOST_PASSES):
+        search = Search(trial.folder, trial.readings, supplied, LOADERS, repairs.may_help(trial.readings))
+        if not search.repair and not search.open_texts(trial.config):
+            break
+        again = search.best() or Search(trial.folder, trial.readings, supplied, LOADERS, repair=False).best()
+        if again is None or again.config == trial.config:
+            break
+        trial = again
+    return trial
+
+
+def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
+    best, pinned = search.kept[0], shapes.pinned_texts(trial.config)
+    named = (text for reading in search.kept for text in reading.special)
+    result.unpinned = [text for text in dict.fromkeys(named) if text not in pinned]
+    if result.unpinned:
+        if best.lacks_vocabulary and not search.supplied:
+            why = "there is no vocabulary to give the ids; see `--vocab`"
+        elif not search.supplied and not all(reading.verified for reading in search.kept):
+            name = classes.declared_name(search.folder) or "the folder's class"
+            why = f"no file states the ids, and tokmig does not know how {name} numbers tokens"
+        else:
+            why = "loaders differ on the id or the flags, and pinning would change one of them"
+        result.notes.append(f"not in the decoder: {some_tokens(result.unpinned)} ({why})")
+    others = [loader for loader in LOADERS if loader not in search.keep]
+    changes = proof.noticed(search.before, trial.readings)
+    if others and changes:
+        result.notes.append(f"changed by `--prefer`: {some(map(str, changes), most=3)}")
+    for loader in (V4_57, V5_27):
+        fault = trial.readings.faults.get(loader)
+        if fault and best.doubt is None:
+            result.notes.append(f"{loader.name} still cannot load it ({fault}): no config change makes it encode as the others do")

@@ -1,0 +1,60 @@
+"""Measure the tables that the reader keeps of transformers' classes.
+
+`python -m tests.oracle.class_tables` writes them. A test holds the committed ones against a new measurement.
+"""
+
+import json
+import subprocess
+from pathlib import Path
+
+import migrator.loaders
+from migrator.loaders.environments import python_for
+from migrator.loaders.releases import LOADERS
+
+HOME = Path(migrator.loaders.__file__).parent / "measured"
+
+
+def measure(series, names=()):
+    script = Path(__file__).with_name("measure_classes.py")
+    command = [python_for(series), script, *names]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return json.loads(output.splitlines()[-1])
+
+
+def by_series(measured, part):
+    """{name: {"4.44 4.57": value}}, so that releases which agree share a row."""
+    table = {}
+    for name in sorted({name for found in measured.values() for name in found[part]}):
+        groups = {}
+        for series, found in measured.items():
+            if name in found[part]:
+                groups.setdefault(json.dumps(found[part][name]), []).append(series)
+        table[name] = {" ".join(group): json.loads(value) for value, group in groups.items()}
+    return table
+
+
+def tables():
+    series = list(dict.fromkeys(loader.series for loader in LOADERS))
+    measured = {one: measure(one) for one in series if one < "5"}
+    # 5.x keeps some old names as aliases, which it does not list.
+    old_names = {name for found in measured.values() for name in found["classes"]}
+    measured |= {one: measure(one, old_names) for one in series if one not in measured}
+    shapes = {}
+    for found in measured.values():
+        found["overriding_types"] = dict.fromkeys(found["overriding_types"], True)
+        for entry in found["pipelines"].values():
+            for key, stages in entry["built"].items():
+                entry["built"][key] = [shapes.setdefault(json.dumps(stage), len(shapes)) for stage in stages]
+    parts = {part: by_series(measured, part) for part in ("classes", "model_types", "overriding_types", "pipelines")}
+    return parts | {"stages": {str(index): {" ".join(series): json.loads(stage)} for stage, index in shapes.items()}}
+
+
+def text_of(table):
+    rows = (f"{json.dumps(name)}:{json.dumps(row, separators=(',', ':'))}" for name, row in table.items())
+    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+
+if __name__ == "__main__":
+    HOME.mkdir(exist_ok=True)
+    for part, table in tables().items():
+        (HOME / f"{part}.json").write_text(text_of(table))

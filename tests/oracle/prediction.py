@@ -1,0 +1,33 @@
+"""Holds the reader's prediction against what a real loader did."""
+
+from migrator.loaders.faults import Fault
+from migrator.loaders.frames import OTHER
+from migrator.loaders.probe import SETTINGS
+from migrator.loaders.reader import read
+
+
+def mispredicted(folder, loader, seen):
+    """{aspect: (predicted, real)} for all that the reader gets wrong. `seen` must have encoded the empty text."""
+    try:
+        reading = read(folder, loader)
+    except Fault as fault:
+        return {} if "error" in seen else {"loads": (str(fault), "loads")}
+    if reading.doubt:
+        return {}
+    if "error" in seen:
+        return {"loads": ("loads", seen["error"])}
+    frame = [*reading.frame.before, *reading.frame.after]
+    adds_space = loader.slow and reading.settings.get("add_prefix_space")  # even to the empty text
+    pairs = {
+        "roles": ({r: t for r, t in reading.roles.items() if t}, {r: t for r, t in seen["roles"].items() if t}),
+        "special": (dict.fromkeys(reading.special, True), {text: True for text in seen["special"] if text}),
+        "tokens": ({str(i): [token.content, *token.flags] for i, token in reading.table.items()}, seen["tokens"]),
+        "settings": ({name: reading.settings.get(name) for name in SETTINGS}, seen["settings"]),
+        "frame": ({"ids": frame}, {"ids": frame if OTHER in frame or adds_space else seen["encoding"][""]}),
+    }
+    return {
+        f"{aspect}[{key}]": (ours.get(key), real.get(key))
+        for aspect, (ours, real) in pairs.items()
+        for key in ours | real
+        if ours.get(key) != real.get(key)
+    }

@@ -1,0 +1,101 @@
+"""Seeded legacy folders over every class that the reader claims to know."""
+
+import random
+
+from migrator.loaders import classes
+from migrator.loaders.releases import V4_57
+from tests import folders as f
+
+ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
+CLASSES = [*sorted(classes.VERIFIED - {"TokenizersBackend", "PreTrainedTokenizer"}), *[f.GENERIC] * 4]
+NEW = ["<a>", "<b>", "<c>", "<d>", "[X]"]
+
+
+def vocabulary_files(name, cls, added):
+    """The class's own files and a tokenizer.json, and the texts of the vocabulary."""
+    usual = list(dict.fromkeys(cls.defaults[key] for key in ROLES if key in cls.defaults)) or ["<s>", "</s>"]
+    model_file = next((file for file in cls.files.values() if file.endswith(".model")), None)
+    if "vocab.txt" in cls.files.values():
+        files = f.word_piece(list(dict.fromkeys([*usual, "[UNK]", "[CLS]", "[SEP]"])), added(usual))
+    elif name == "Wav2Vec2CTCTokenizer":
+        texts = [*usual[1:], "|", *f.LETTERS, "ch"]
+        return {"vocab.json": {text: index for index, text in enumerate(texts)}}, texts
+    elif model_file is None or name == f.GENERIC:
+        prompts = ["<|startoftranscript|>", "<|notimestamps|>"] if name == "WhisperTokenizer" else []
+        files = f.byte_bpe(usual + prompts, added(usual))
+        if name == "CLIPTokenizer":
+            files[f.TOKENIZER]["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": [f.BYTE_LEVEL]}
+    elif "Llama" in name or name == "GemmaTokenizer":
+        order = {"pad_id": 0, "eos_id": 1, "bos_id": 2, "unk_id": 3, "bos_piece": "<bos>", "eos_piece": "<eos>"}
+        model = f.piece_model(user_defined_symbols=("<u>",), **(order if name == "GemmaTokenizer" else {}))
+        files = {model_file: model, f.TOKENIZER: f.piece_bpe(model, added(usual))}
+    else:
+        shifted = name.startswith(("XLMRoberta", "MBart", "Camembert"))
+        symbols = ("[CLS]", "[SEP]", "<cls>", "<sep>")
+        model = f.piece_model("unigram", control_symbols=() if shifted else symbols)
+        pieces = f.pieces_of(model)
+        if shifted:
+            pieces = ["<s>", "<pad>", "</s>", "<unk>", *pieces[3:], *cls.languages.split(), "<mask>"]
+        files = {model_file: model, f.TOKENIZER: f.unigram(pieces, added(usual))}
+    vocab = files[f.TOKENIZER]["model"]["vocab"]
+    return files, [item if isinstance(item, str) else item[0] for item in vocab]
+
+
+def legacy_folder(seed):
+    rng = random.Random(seed)
+    name = CLASSES[seed % len(CLASSES)]
+    cls = classes.named(name, V4_57) or classes.named(f"{name}Fast", V4_57)
+
+    def sometimes(chance):
+        return rng.random() < chance
+
+    def flags():
+        return {flag: True for flag in ("lstrip", "rstrip", "normalized") if sometimes(0.15)}
+
+    def added(usual):
+        texts = [text for text in usual if sometimes(0.8)] + NEW[: rng.randrange(3)]
+        return [f.entry(text, special=not sometimes(0.15), **flags()) for text in texts]
+
+    files, vocabulary = vocabulary_files(name, cls, added)
+    if name != f.GENERIC and f.TOKENIZER in files and cls.name + "Fast" != name and not cls.rust:
+        files = rng.choice([files, f.without(files, f.TOKENIZER), {f.TOKENIZER: files[f.TOKENIZER]}])
+    config, legacy_map = {"tokenizer_class": name}, {}
+    if name == "T5Tokenizer":
+        config["extra_ids"] = rng.choice([0, 2])
+    for role in ROLES:
+        # 5.x builds these classes only around their usual tokens.
+        fixed = name in ("AlbertTokenizer", "BigBirdTokenizer") and role in ("cls_token", "sep_token", "unk_token")
+        if sometimes(0.6 if role in cls.defaults else 0.15):
+            text = cls.defaults[role] if role in cls.defaults and (fixed or sometimes(0.8)) else rng.choice(NEW)
+            if sometimes(0.5):
+                config[role] = f.typed(text, **flags()) if sometimes(0.4) else text
+            if sometimes(0.7):
+                legacy_map[role] = f.map_object(text, **flags()) if sometimes(0.4) else text
+    listed = rng.sample(NEW, rng.randrange(4))
+    if sometimes(0.4):
+        config[f.LIST] = [f.typed(text, **flags()) if sometimes(0.15) else text for text in listed]
+    if sometimes(0.5):
+        legacy_map[f.LIST] = [f.map_object(text, **flags()) for text in listed] if sometimes(0.15) else listed
+    oddities = [
+        {f.EXTRA: {}},
+        {f.EXTRA: listed},
+        {f.EXTRA: {"image_token": "<img>"}},
+        {"image_token": "<img>"},
+        {"add_bos_token": "Llama" in name},
+        {"tokenizer_file": "/nowhere/tokenizer.json"},
+        {"tokenizer_file": None},
+        {"add_prefix_space": name.startswith(("Llama", "T5", "Roberta"))},
+        {"padding_side": "left", "model_max_length": 77},
+    ]
+    for oddity in oddities:
+        config |= oddity if sometimes(0.05) else {}
+    stated = {token["content"]: token["id"] for token in files.get(f.TOKENIZER, {}).get("added_tokens", ())}
+    if sometimes(0.4):
+        beyond = {text: index for text, index in stated.items() if index >= len(vocabulary)}
+        more = [text for text in NEW[: rng.randrange(5)] if text not in beyond]
+        files[f.ADDED] = beyond | {text: index for index, text in enumerate(more, len(vocabulary) + len(beyond))}
+    if sometimes(0.15):
+        config[f.DECODER] = {str(index): f.entry(text, **flags()) for text, index in stated.items() if sometimes(0.9)}
+    if sometimes(0.2):
+        files["config.json"] = {"model_type": rng.choice(["gpt2", "llama", "bert", "made_up"])}
+    return files | {f.CONFIG: config} | ({f.MAP: legacy_map} if sometimes(0.85) else {})
