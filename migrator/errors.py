@@ -15,6 +15,18 @@ class TokmigError(Exception):
         return f"{text}. {self.hint}" if self.hint else text
 
 
+class Conflict(TokmigError):
+    """Loaders read a folder differently, and no config keeps every reading."""
+
+
+class UnknownIds(TokmigError):
+    """Token ids are needed, and nothing states them."""
+
+
+class HubError(TokmigError):
+    """The Hub refused a request or could not be reached."""
+
+
 class FileError(TokmigError):
     """A file cannot be read as what its name says it is."""
 
@@ -35,8 +47,8 @@ class WriteError(TokmigError):
     """A folder could not be changed, and is as it was."""
 
 
-def from_os_error(error: OSError, place: str = "") -> TokmigError:
-    return TokmigError(error.strerror or str(error), place or str(error.filename or ""))
+def from_os_error(error: OSError) -> TokmigError:
+    return FileError(error.strerror or str(error), str(error.filename or ""))
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

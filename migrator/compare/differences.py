@@ -43,6 +43,12 @@ class Unequal:
                 self.old[aspect] = {key: old[key] for key in keys if key in old}
                 self.new[aspect] = {key: new[key] for key in keys if key in new}
 
+    def without(self, aspects: Iterable[str]) -> "Unequal":
+        for aspect in aspects:
+            self.old.pop(aspect, None)
+            self.new.pop(aspect, None)
+        return self
+
     def keys(self, aspect: str) -> list[Any]:
         return list(self.old.get(aspect, {}) | self.new.get(aspect, {}))
 
@@ -90,6 +96,8 @@ def _worded(aspect: str, key: Any, old: Any, new: Any) -> Difference:
             return told(quoted(key), "id {}".format, "no token" if aspect == "vocabulary" else "no added token")
         case "flags":
             return told(f"flags of {quoted(key)}", lambda flags: ", ".join(flags) or "none", "none")
+        case "meaning":
+            return told(f"id {key}", quoted, "nothing")
         case "matching":
             return told(quoted(key), str, "matched as its flags say")
         case "list" if key is not None:

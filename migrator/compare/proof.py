@@ -10,14 +10,14 @@ from migrator.loaders.releases import LOADERS, Loader
 from migrator.wording import some
 
 
-def noticed(before: Readings, after: Readings, loaders: Collection[Loader] = LOADERS) -> list[Difference]:
-    """All that changes for those of `loaders` that could read the folder before."""
+def noticed(before: Readings, after: Readings, loaders: Collection[Loader] = LOADERS, ignore: Collection[str] = ()) -> list[Difference]:
+    """All that changes for those of `loaders` that could read the folder before, apart from the aspects in `ignore`."""
     found = {}
     for loader, old in before.loaded.items():
         if loader not in loaders:
             continue
         if loader in after.loaded:
-            found[loader.name] = unequal(old, after.loaded[loader]).differences()
+            found[loader.name] = unequal(old, after.loaded[loader]).without(ignore).differences()
         else:
             found[loader.name] = [Difference("loading", "loading", "", f"fails: {after.faults[loader]}")]
     return merged(found)

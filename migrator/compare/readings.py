@@ -8,7 +8,7 @@ from migrator.loaders.reading import Reading
 from migrator.loaders.sources import UNKNOWN_IDS
 
 
-def unequal(old: Reading, new: Reading) -> Unequal:
+def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal:
     rows = Unequal()
     same_table = old.table == new.table
     if not (same_table and old.roles == new.roles):
@@ -28,7 +28,7 @@ def unequal(old: Reading, new: Reading) -> Unequal:
         rows.add("pipeline", _pipeline(old), _pipeline(new))
     if old.knows_vocabulary != new.knows_vocabulary:
         rows.add("source", *({"vocabulary": "read" if r.knows_vocabulary else "absent"} for r in (old, new)))
-    elif old.knows_vocabulary and not old.vocabulary.is_copy_of(new.vocabulary):
+    elif with_vocabulary and old.knows_vocabulary and not old.vocabulary.is_copy_of(new.vocabulary):
         rows.add("vocabulary", _vocabulary(old, new), _vocabulary(new, old))
     return rows
 

@@ -14,12 +14,24 @@ T = TypeVar("T")
 Changes = dict[str, bytes | None]
 
 
+def _stamp(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 class File:
     """A file's bytes, and whatever has been parsed from them. `source` is the bytes, or gives a path to them."""
 
     def __init__(self, name: str, place: str, source: bytes | Callable[[], str]) -> None:
         self.name, self.place, self._source = name, place, source
         self._parsed: dict[Callable[[File], Any], Any] = {}
+        self._stamp: tuple[int, int, int] | None = None
+
+    @property
+    def has_changed_on_disk(self) -> bool:
+        """Since it was first read, if it was."""
+        if self._stamp is None or isinstance(self._source, bytes):
+            return False
+        return not os.path.exists(self._source()) or _stamp(os.stat(self._source())) != self._stamp
 
     def _read(self, size: int = -1) -> bytes:
         if isinstance(self._source, bytes):
@@ -27,7 +39,9 @@ class File:
         limit = limits.VOCABULARY_BYTES if names.is_vocabulary(self.name) else limits.CONFIG_BYTES
         try:
             with open(self._source(), "rb", buffering=0) as stream:
-                if os.fstat(stream.fileno()).st_size > limit:
+                status = os.fstat(stream.fileno())
+                self._stamp = self._stamp or _stamp(status)
+                if status.st_size > limit:
                     raise LimitError(f"the file is over the limit of {limit // limits.MEGABYTE} MB", self.place)
                 return stream.read(size)
         except OSError as error:
@@ -39,7 +53,8 @@ class File:
 
     @cached_property
     def is_pointer(self) -> bool:
-        return self._read(len(jsontext.LFS_POINTER)) == jsontext.LFS_POINTER
+        head = self.data if "data" in self.__dict__ else self._read(len(jsontext.LFS_POINTER))
+        return head.startswith(jsontext.LFS_POINTER)
 
     @cached_property
     def text(self) -> str:

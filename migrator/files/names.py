@@ -16,6 +16,7 @@ TEMPLATE = "chat_template.jinja"
 PROCESSOR_TEMPLATE = "chat_template.json"
 MORE_TEMPLATES = "additional_chat_templates"
 MODEL_CONFIG = "config.json"
+ADAPTER_CONFIG = "adapter_config.json"
 GENERATION_CONFIG = "generation_config.json"
 
 DECODER = "added_tokens_decoder"
@@ -31,7 +32,7 @@ MARKERS = frozenset({CONFIG, MAP, ADDED, TOKENIZER})
 
 _VOCABULARY = (
     r"tokenizer\.json|tekken\.json|.*vocab.*\.(json|txt)|merges\.txt|.*\.(spm|tiktoken|codes|tokenizer)"
-    r"|.*(tokenizer|piece|spm|bpe|tiktoken|sp).*\.model(\.v\w+)?"
+    r"|(.*(tokenizer|piece|spm|bpe|tiktoken).*|sp)\.model(\.v\w+)?"
 )
 _OTHER = (
     r"(tokenizer_|generation_|preprocessor_|processor_|video_preprocessor_|adapter_)?config\.json"
@@ -41,3 +42,8 @@ _OTHER = (
 )
 is_vocabulary = re.compile(_VOCABULARY).fullmatch
 belongs_to_tokenizer = re.compile(f"{_VOCABULARY}|{_OTHER}").fullmatch
+
+
+def affects_tokens(name: str) -> bool:
+    """Whether a loader would take tokens or a template from this file, if it were left in a folder."""
+    return name in MARKERS or name in (TEMPLATE, MORE_TEMPLATES, VOCAB_JSON, VOCAB_TXT, MERGES, *SENTENCEPIECE_NAMES)

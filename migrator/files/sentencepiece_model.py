@@ -2,6 +2,7 @@
 
 import base64
 import re
+import zlib
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -67,8 +68,15 @@ class SentencePieceModel:
         return {role: getattr(spec, f"{role}_piece") for role in ("bos", "eos", "unk") if getattr(spec, f"{role}_id") >= 0}
 
     @property
-    def normalizer(self) -> bytes:
-        return bytes(self._proto.normalizer_spec.SerializeToString())
+    def options(self) -> dict[str, Any]:
+        """All that changes how text is split, apart from the pieces."""
+        normalizer, trainer = self._proto.normalizer_spec, self._proto.trainer_spec
+        switches = ("add_dummy_prefix", "remove_extra_whitespaces", "escape_whitespaces")
+        return (
+            {key: getattr(normalizer, key) for key in switches}
+            | {key: getattr(trainer, key) for key in ("model_type", "byte_fallback", "treat_whitespace_as_suffix")}
+            | {"character map": zlib.crc32(normalizer.precompiled_charsmap)}
+        )
 
     @property
     def character_map(self) -> str:

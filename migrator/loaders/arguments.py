@@ -55,13 +55,13 @@ def text(value: Spelt) -> str:
 
 def template_files(folder: Folder) -> dict[str, str]:
     return {
-        "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(_template)
+        "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(template_text)
         for name, file in folder.files.items()
         if name.endswith(".jinja")
     }
 
 
-def _template(file: File) -> str:
+def template_text(file: File) -> str:
     return file.text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -43,6 +43,7 @@ class RustTable:
         self._after_highest = 0
         # For a token whose flags were replaced: the versions of it that the matcher still holds.
         self._matched: dict[str, list[Token]] = {}
+        self._once_normalized: set[str] = set()
 
     def add(self, tokens: Iterable[Token]) -> None:
         ids, table, id_of = self.ids, self.tokens, self.vocabulary.id_of
@@ -66,20 +67,22 @@ class RustTable:
                 seen.append(token)
             table[token_id] = token
         for content, seen in versions.items():
+            self._once_normalized.update(token.content for token in seen if token.normalized)
             held = self._matched.setdefault(content, seen[:1] if content in earlier else [])
             if not any(token.special for token in held):
                 held += [token for token in seen if token.special][:1] or seen
 
-    @property
-    def oddities(self) -> dict[str, str]:
+    def oddities(self, has_normalizer: bool) -> dict[str, str]:
         """The matcher keeps `normalized` from the first special version, and decoding skips it for good."""
         found = {}
         for content, held in self._matched.items():
             final = self.tokens[self.ids[content]]
             modes = {token.normalized for token in held}
             odd = []
-            if modes != {final.normalized} and self._loader is not V5_27:
+            if has_normalizer and self._loader is not V5_27 and modes != {final.normalized}:
                 odd += [f"matched {'after' if mode else 'before'} normalising" for mode in sorted(modes)]
+            if has_normalizer and self._loader is V5_27 and not final.normalized and content in self._once_normalized:
+                odd.append("decoded as normalised")
             if not final.special and any(token.special for token in held):
                 odd.append("skipped on decoding")
             if odd:
@@ -111,10 +114,13 @@ class PythonTable:
         self.ids = {self.tokens[token_id].content: token_id for token_id in sorted(table)}
         # A text that is stated twice encodes to the id that was stated last, which need not be the higher.
         last = {token.content: i for i, token in table.items()} if len(self.ids) < len(table) else {}
-        self.oddities = {content: f"encoded as {i}" for content, i in last.items() if i != self.ids[content]}
+        self._encoded_as = {content: i for content, i in last.items() if i != self.ids[content]}
         # SentencePiece classes list their vocabulary by id, so an entry hides the piece whose id it takes.
         self._hides_replaced = hides_replaced
         self._count: int | None = None
+
+    def oddities(self, has_normalizer: bool) -> dict[str, str]:
+        return {content: f"encoded as {token_id}" for content, token_id in self._encoded_as.items()}
 
     def _entry_count(self) -> int:
         vocabulary = self.vocabulary
@@ -136,9 +142,11 @@ class PythonTable:
                 if token_id is None or self._is_hidden(token.content, token_id):
                     token_id = self._entry_count() if self._count is None else self._count
                     self._count = token_id + 1
+            if token_id in self.tokens:
+                self._encoded_as[self.tokens[token_id].content] = token_id
             self.ids[token.content] = token_id
             self.tokens[token_id] = token
-            self.oddities.pop(token.content, None)
+            self._encoded_as.pop(token.content, None)
 
     def declare(self, declared: Declared, loader: Loader) -> None:
         """5.x goes by text alone, and so loses the flags of an object."""

@@ -27,28 +27,43 @@ _USUAL_SPELLING = {f"{name}Tokenizer" for name in "Albert BigBird Camembert Debe
 
 
 def stated_frame(file: TokenizerJson) -> Frame | None:
-    processor = file.document.get("post_processor")
+    if file.document.get("post_processor") is None:
+        return None
+    pieces = [piece for piece, _ in _stated(file, "single")]
+    text = pieces.index("A") if "A" in pieces else len(pieces)
+    return Frame(*(tuple(i for i in side if isinstance(i, int)) for side in (pieces[:text], pieces[text:])))
+
+
+def stated_pair(file: TokenizerJson) -> str:
+    """How two texts are joined, with type ids."""
+    return " ".join(f"{piece}:{type_id}" for piece, type_id in _stated(file, "pair"))
+
+
+def _stated(file: TokenizerJson, form: str) -> list[tuple[Any, int]]:
     try:
-        return None if processor is None else _of_processor(processor)
+        plain = [("A", 0), ("B", 1)][: 1 if form == "single" else 2]
+        return _template(file.document.get("post_processor") or {}, form) or plain
     except (KeyError, TypeError, IndexError, AttributeError):
         raise FileError("`post_processor` is malformed", file.place) from None
 
 
-def _of_processor(processor: Any) -> Frame:
+def _template(processor: Any, form: str) -> list[tuple[Any, int]]:
+    """(an id, or the name of a text; its type id) for each piece. Empty where the processor adds nothing."""
     if "processors" in processor:
-        frame = Frame()
-        for step in map(_of_processor, processor["processors"]):
-            frame = Frame(step.before + frame.before, frame.after + step.after)
-        return frame
+        return next(filter(None, (_template(step, form) for step in reversed(processor["processors"]))), [])
     if "cls" in processor:
-        return Frame((processor["cls"][1],), (processor["sep"][1],))
-    sides: list[list[int]] = [[]]
-    for piece in processor.get("single", ()):
-        if "Sequence" in piece or "seq" in piece:
-            sides.append([])
-        else:
-            sides[-1] += (piece if "ids" in piece else processor["special_tokens"][piece["SpecialToken"]["id"]])["ids"]
-    return Frame(tuple(sides[0]), tuple(sides[-1] if len(sides) > 1 else ()))
+        first, last = int(processor["cls"][1]), int(processor["sep"][1])
+        second = [(last, 0), ("B", 0), (last, 0)] if "trim_offsets" in processor else [("B", 1), (last, 1)]
+        return [(first, 0), ("A", 0), (last, 0), *(second if form == "pair" else [])]
+    pieces: list[tuple[Any, int]] = []
+    for piece in processor.get(form, ()):
+        if "Sequence" in piece:
+            piece = piece["Sequence"] | {"seq": piece["Sequence"]["id"]}
+        elif "SpecialToken" in piece:
+            piece = piece["SpecialToken"] | {"ids": processor["special_tokens"][piece["SpecialToken"]["id"]]["ids"]}
+        items = [piece["seq"]] if "seq" in piece else map(int, piece["ids"])
+        pieces += [(item, piece.get("type_id", 0)) for item in items]
+    return pieces
 
 
 def frame_of(

@@ -2,10 +2,11 @@
 
 import json
 import zlib
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from migrator.files.jsontext import Json
+from migrator.files.spelling import text_of
 from migrator.files.tokenizer_json import TokenizerJson
 from migrator.files.vocabulary import Vocabulary
 from migrator.loaders import classes
@@ -62,7 +63,8 @@ def _describe(normalizer: Any, pre_tokenizer: Any, decoder: Any, model: Json, ch
     def stage(value: Any, decodes: bool = False) -> str:
         return " + ".join(_describe_step(step, decodes, character_map) for step in _steps(value)) or "none"
 
-    options = {key: model[key] for key in _MODEL_KEYS if model.get(key)}
+    keys = (*_MODEL_KEYS, "unk_token") if model["type"] == "WordPiece" else _MODEL_KEYS
+    options = {key: model[key] for key in keys if model.get(key)}
     described = _describe_step({"type": model["type"], **options}, False, "")
     return Pipeline(stage(normalizer), stage(pre_tokenizer), stage(decoder, decodes=True), described)
 
@@ -88,15 +90,16 @@ def stated_pipeline(file: TokenizerJson, normalizer: Json | None = None, prefix:
         if prefix is not None and (stages.get("pre_tokenizer") or {}).get("type") == "ByteLevel":
             stages["pre_tokenizer"] = stages["pre_tokenizer"] | {"add_prefix_space": prefix}
         kind = "Unigram" if file.vocabulary.is_scored else "BPE" if "merges" in stages["model"] else "WordPiece"
-        parts = (stages.get(stage) for stage in ("normalizer", "pre_tokenizer", "decoder"))
-        return _describe(*parts, {"type": kind} | stages["model"], _character_map(file))  # type: ignore[call-arg]
+        get, model = stages.get, {"type": kind} | stages["model"]
+        return _describe(get("normalizer"), get("pre_tokenizer"), get("decoder"), model, _character_map(file))
 
     return file.remember(repr((normalizer, prefix)), describe)
 
 
-@cache
-def _built(stages: tuple[int, ...], loader: Loader, character_map: str) -> Pipeline:
-    return _describe(*(classes.measured("stages", str(stage), loader) for stage in stages), character_map)  # type: ignore[call-arg]
+@lru_cache(256)
+def _built(stages: tuple[int, ...], loader: Loader, character_map: str, unknown: str | None) -> Pipeline:
+    normalizer, pre_tokenizer, decoder, model = (classes.measured("stages", str(stage), loader) for stage in stages)
+    return _describe(normalizer, pre_tokenizer, decoder, model | {"unk_token": unknown}, character_map)
 
 
 def _rebuilt(character_map: str, values: Json, cls: TokenizerClass, loader: Loader) -> Pipeline | None:
@@ -112,7 +115,7 @@ def _rebuilt(character_map: str, values: Json, cls: TokenizerClass, loader: Load
         if key is None:
             return None
         raise Fault(Cause.NULL_SETTING, f"`{key}` is null", key=key)
-    return _built(tuple(stages), loader, character_map)
+    return _built(tuple(stages), loader, character_map, text_of(values.get("unk_token")))
 
 
 def pipeline_of(file: TokenizerJson | None, vocabulary: Vocabulary, values: Json, cls: TokenizerClass, loader: Loader) -> Pipeline | None:

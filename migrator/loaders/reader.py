@@ -42,14 +42,17 @@ def read_all(folder: Folder, supplied: Supplied | None = None, loaders: Iterable
     return found
 
 
-def read_best(folder: Folder) -> Reading:
+def best_of(readings: Readings, folder: Folder) -> Reading:
     """The reading that stands for the folder."""
-    readings = read_all(folder, loaders=BY_AUTHORITY)
     if readings.best is None:
-        fault = readings.faults[BY_AUTHORITY[0]]
-        hint = "`tokmig check` says how to mend it"
+        fault = min(readings.faults.values(), key=lambda fault: fault.cause is Cause.FILES_MISSING)
+        hint = "`tokmig check` lists what is wrong"
         raise TokmigError(f"no supported loader can read this: {fault}", folder.place_of(fault.file), hint)
     return readings.best
+
+
+def read_best(folder: Folder) -> Reading:
+    return best_of(read_all(folder), folder)
 
 
 def read(folder: Folder, loader: Loader, supplied: Supplied | None = None, choice: Choice | None = None) -> Reading:
@@ -121,9 +124,10 @@ class _Build:
         if loader.generation == 5 and not quirks.is_modelled(cls):
             # The class's own code sees the list only under its old name.
             found["list that the class sees"] = [] if names.EXTRA in values else texts(declared.listed)
+        oddities = table.oddities(has_normalizer=pipeline is None or pipeline.normalizer != "none")
         listed = tuple(dict.fromkeys(texts(declared.listed)))
         frame = frame_of(self.file, values, roles, table, cls, loader)
-        return Reading(loader, cls, roles, listed, table.tokens, table.oddities, found, frame, pipeline, table.vocabulary)
+        return Reading(loader, cls, roles, listed, table.tokens, oddities, found, frame, pipeline, table.vocabulary)
 
     def _constructed(self, values: Json, cls: TokenizerClass) -> Json:
         return quirks.with_class_list(with_defaults(values, cls), cls, self.loader)
@@ -191,7 +195,7 @@ class _Build:
         if self.file and self.loader is V5_0 and isinstance(values.get("tokenizer_file"), str):
             self.file = None
             if sources.missing_files(self.folder, self.cls, self.loader):
-                if not self.cls.rebuilds:
+                if self.cls is classes.generic(self.loader):
                     raise _dead_tokenizer_file()
                 self.assumed, self.doubt = StatedVocabulary({}), _dead_tokenizer_file()  # it loads, hollow
         if self.file and not self.cls.rebuilds:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from migrator.compare import proof
 from migrator.compare.differences import Difference
 from migrator.compare.readings import encodes_like, unequal
-from migrator.errors import TokmigError
+from migrator.errors import Conflict, TokmigError, UnknownIds
 from migrator.files import names
 from migrator.files.folder import Folder
 from migrator.loaders import classes
 from migrator.loaders.faults import Cause
-from migrator.loaders.reader import read_all
+from migrator.loaders.reader import best_of, read_all
 from migrator.loaders.reading import Readings
 from migrator.loaders.releases import BY_AUTHORITY, LOADERS, V4_57, V5_27, Loader
 from migrator.loaders.sources import Supplied
@@ -20,14 +20,6 @@ from migrator.migration.search import Search, Trial
 from migrator.wording import some, some_tokens
 
 _MOST_PASSES = 6
-
-
-class Conflict(TokmigError):
-    """No config keeps every loader's reading."""
-
-
-class UnknownIds(TokmigError):
-    """The folder has no vocabulary, and no file states the ids."""
 
 
 @dataclass
@@ -68,12 +60,9 @@ def _baseline(folder: Folder, readings: Readings, supplied: Supplied | None) -> 
     if readings.best and not (readings.best.lacks_vocabulary and (supplied or names.DECODER not in folder.config)):
         return folder, readings
     if repairs.may_help(readings):
-        folder = folder.with_json(names.CONFIG, repairs.repaired(folder, folder.config, supplied)[0])
+        folder = folder.with_json(names.CONFIG, repairs.repaired(folder, readings, folder.config, supplied))
         readings = read_all(folder, supplied)
-    if not readings.best:
-        fault = min(readings.faults.values(), key=lambda fault: fault.cause is Cause.FILES_MISSING)
-        hint = "`tokmig check` lists what is wrong"
-        raise TokmigError(f"no supported loader can read this: {fault}", folder.place_of(fault.file), hint)
+    best_of(readings, folder)
     return folder, readings
 
 

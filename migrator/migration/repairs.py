@@ -19,25 +19,21 @@ def without(config: Json, key: str) -> Json:
     return {name: value for name, value in config.items() if name != key}
 
 
-def _drop_key(config: Json, fault: Fault) -> Json:
-    return without(config, fault.key)
-
-
-def _rename_list(config: Json, fault: Fault) -> Json:
+def renamed_list(config: Json) -> Json:
     """The tokens that 5.x takes from the list, under the name that every loader reads."""
     if not isinstance(config.get(EXTRA), list):
         return config
     return without(config, EXTRA) | ({} if not config[EXTRA] and LIST in config else {LIST: config[EXTRA]})
 
 
-def _portable_class(config: Json, fault: Fault) -> Json:
+def portable_class(config: Json) -> Json:
     if config.get(CLASS) != classes.GENERIC_5:
         return config
     # Without the names, 4.x would add token_type_ids.
-    return config | {CLASS: classes.GENERIC, "model_input_names": config.get("model_input_names", ["input_ids", "attention_mask"])}
+    return {"model_input_names": ["input_ids", "attention_mask"]} | config | {CLASS: classes.GENERIC}
 
 
-def _type_objects(config: Json, fault: Fault) -> Json:
+def typed_objects(config: Json) -> Json:
     def typed(token: Any) -> Any:
         if isinstance(token, str) or spelling.is_typed(token):
             return token
@@ -46,46 +42,37 @@ def _type_objects(config: Json, fault: Fault) -> Json:
     return shapes.respelt(config, typed)
 
 
-_REPAIRS: dict[Cause, Callable[[Json, Fault], Json]] = {
-    Cause.EXTRA_LIST: _rename_list,
-    Cause.CLASS_UNPORTABLE: _portable_class,
-    Cause.UNTYPED_OBJECT: _type_objects,
-    Cause.NULL_SETTING: _drop_key,
-    Cause.METHOD_NAME: _drop_key,
-    Cause.DEAD_PATH: _drop_key,
-    Cause.PREFIX_NEEDS_MODEL: _drop_key,
+_REWRITES: dict[Cause, Callable[[Json], Json]] = {
+    Cause.EXTRA_LIST: renamed_list,
+    Cause.CLASS_UNPORTABLE: portable_class,
+    Cause.UNTYPED_OBJECT: typed_objects,
 }
+BY_DROPPING_THE_KEY = (Cause.NULL_SETTING, Cause.METHOD_NAME, Cause.DEAD_PATH, Cause.PREFIX_NEEDS_MODEL)
+_ALL = (*_REWRITES, *BY_DROPPING_THE_KEY)
 
 
 def may_help(readings: Readings) -> bool:
-    return any(fault.cause in _REPAIRS or fault.cause is Cause.MAP_OBJECTS for fault in readings.faults.values())
+    return any(fault.cause in _ALL or fault.cause is Cause.MAP_OBJECTS for fault in readings.faults.values())
 
 
 def repaired(
-    folder: Folder, config: Json, supplied: Supplied | None = None, causes: Collection[Cause] = _REPAIRS
-) -> tuple[Json, list[Fault]]:
-    """The config with the faults of these causes mended, and those faults. Whether that is safe is not judged here."""
-
-    def read(candidate: Json) -> Readings:
-        return read_all(folder.with_json(names.CONFIG, candidate), supplied)
-
-    first = readings = read(config)
-    mended: list[Fault] = []
-    while step := _next_step(config, readings, causes):
-        config, fault = step
-        mended.append(fault)
-        readings = read(config)
-    if first.best:
-        for loader in readings.loaded.keys() - first.loaded.keys():
-            config = _with_frame_of(first.best, readings.loaded[loader], config)
-    return config, mended
+    folder: Folder, before: Readings, config: Json, supplied: Supplied | None = None, causes: Collection[Cause] = _ALL
+) -> Json:
+    """`config` with the faults of these causes mended. Whether a working loader would notice is not judged here."""
+    while True:
+        readings = read_all(folder.with_json(names.CONFIG, config), supplied)
+        steps = (_mended(config, fault) for fault in readings.faults.values() if fault.cause in causes)
+        if (changed := next((step for step in steps if step != config), None)) is None:
+            break
+        config = changed
+    for loader, reading in readings.loaded.items():
+        if before.best and loader not in before.loaded:
+            config = _with_frame_of(before.best, reading, config)
+    return config
 
 
-def _next_step(config: Json, readings: Readings, causes: Collection[Cause]) -> tuple[Json, Fault] | None:
-    for fault in readings.faults.values():
-        if fault.cause in causes and (changed := _REPAIRS[fault.cause](config, fault)) != config:
-            return changed, fault
-    return None
+def _mended(config: Json, fault: Fault) -> Json:
+    return _REWRITES[fault.cause](config) if fault.cause in _REWRITES else without(config, fault.key)
 
 
 def _with_frame_of(working: Reading, mended: Reading, config: Json) -> Json:

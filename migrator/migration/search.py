@@ -73,7 +73,7 @@ class Search:
         for start in self._unrepaired_starts():
             if start not in seen:
                 seen.append(start)
-                yield repairs.repaired(self.folder, start, self.supplied)[0] if self.repair else start
+                yield repairs.repaired(self.folder, self.before, start, self.supplied) if self.repair else start
 
     def _unrepaired_starts(self) -> Iterator[Json]:
         if not self._is_legacy:

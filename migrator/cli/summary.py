@@ -1,0 +1,71 @@
+"""A batch's results, counted by outcome and cause, for the terminal and for `--report`."""
+
+import shlex
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+
+from migrator import markdown
+from migrator.cli.printing import status_word
+from migrator.results import Result
+from migrator.wording import counted
+
+_NEXT = {
+    "loaders disagree": "tokmig migrate {} --prefer 4",
+    "ids unknown": "tokmig migrate {} --vocab VOCABULARY",
+    "unreadable file": "tokmig check {}",
+    "not possible": "tokmig check {}",
+    "would migrate": "the same command without --check or --diff, and with --out or --pr for the Hub",
+}
+
+
+class Summary:
+    """Keeps counts and one example of each kind, so that it does not grow with the batch."""
+
+    def __init__(self, paths: list[str], with_details: bool) -> None:
+        self._paths = shlex.join(paths)
+        self.outcomes: Counter[tuple[str, str]] = Counter()
+        self._rules: Counter[tuple[str, str, str]] = Counter()
+        self._examples: dict[str, str] = {}
+        self._details = tempfile.TemporaryFile("w+", encoding="utf-8") if with_details else None  # noqa: SIM115
+
+    def add(self, result: Result) -> None:
+        self.outcomes[status_word(result), result.cause] += 1
+        self._examples.setdefault(result.cause, result.path)
+        self._rules.update((finding.severity, finding.rule, finding.fix) for finding in result.findings or ())
+        self._rules.update(("would fix" if result.preview else "fixed", finding.rule, "no") for finding in result.fixed)
+        findings = [f"{f.severity}: {f.rule}: {f.file}: {f.message}" for f in result.findings or ()]
+        lines = [*filter(None, [result.message]), *result.notes, *findings, *(f"fixed: {f.rule}" for f in result.fixed)]
+        if self._details and (lines or result.files):
+            self._details.write(f"- {markdown.code(result.path)}: {status_word(result)}\n")
+            self._details.writelines(f"  - {markdown.text(line)}\n" for line in lines)
+
+    def headline(self) -> str:
+        statuses: Counter[str] = Counter()
+        for (status, _), count in self.outcomes.items():
+            statuses[{"errors": "with errors", "findings": "with warnings or advice"}.get(status, status)] += count
+        parts = (f"{count:,} {status}" for status, count in statuses.most_common())
+        return f"{counted(statuses.total(), 'folder')}: {', '.join(parts)}"
+
+    def rows(self) -> Iterator[tuple[int, str, str]]:
+        """(count, what, the command to run next)."""
+        for (status, cause), count in sorted(self.outcomes.items()):
+            if cause or status in _NEXT:
+                command = _NEXT.get(cause or status, "").format(shlex.quote(self._examples[cause]))
+                yield count, f"{status}: {cause}" if cause else status, command
+        order = ("error", "warning", "advice", "fixed", "would fix")
+        for (severity, rule, fix), count in sorted(self._rules.items(), key=lambda item: (order.index(item[0][0]), -item[1])):
+            option = {"yes": "--fix", "ask": f"--fix --select {rule}"}.get(fix)
+            yield count, f"{severity}: {rule}", f"tokmig check {self._paths} {option}" if option else ""
+
+    def write_report(self, path: str, title: str) -> None:
+        with open(path, "w", encoding="utf-8") as report:
+            report.write(f"# {title}\n\n{markdown.code(self._paths)}\n\n{self.headline()}\n")
+            if rows := list(self.rows()):
+                report.write("\n| Count | Outcome | Next |\n|---:|---|---|\n")
+                report.writelines(f"| {n:,} | {what} | {markdown.cell(then) if then else ''} |\n" for n, what, then in rows)
+            if self._details and self._details.tell():
+                report.write("\n## Folders\n\n")
+                self._details.seek(0)
+                shutil.copyfileobj(self._details, report)

@@ -1,0 +1,1 @@
+"""The jobs, as typed functions. Each is a short walk from files or a preset to a result."""

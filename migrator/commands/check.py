@@ -1,0 +1,92 @@
+"""`tokmig check`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from migrator import targets
+from migrator.errors import TokmigError
+from migrator.files import jsontext, names
+from migrator.results import Finding, Result
+from migrator.rules import runner
+from migrator.rules.subject import Subject
+from migrator.sites.batch import attempt, run_batch
+from migrator.sites.locate import Paths, as_list, locate_all
+from migrator.sites.site import Site
+from migrator.source import open_source, preset_path
+from migrator.writing.delivery import Delivery
+
+
+@dataclass(frozen=True)
+class Check:
+    """The options, and the job for one site."""
+
+    fix: bool = False
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    delivery: Delivery = field(default_factory=Delivery)
+
+    @property
+    def rules(self) -> list[str]:
+        return runner.chosen(self.select, self.ignore)
+
+    def each(self, paths: Paths, jobs: int | None = None) -> Iterator[Result]:
+        """Results as they come."""
+        runner.chosen(self.select, self.ignore)
+        for are_presets, group in groupby(as_list(paths), _is_preset):
+            if are_presets:
+                yield from (attempt(self._of_preset, Site(path)) for path in group)
+            else:
+                yield from run_batch(self, locate_all(list(group)), jobs)
+
+    def __call__(self, site: Site) -> Result:
+        with self.delivery.holding(site.directory if self.fix else None):
+            before = subject = Subject(site.open())
+            fixed: list[Finding] = []
+            notes: list[str] = []
+            if self.fix:
+                subject, fixed, notes = runner.fix(subject, self.rules, self.select)
+            findings, broken = runner.find(subject, self.rules)
+            result = Result(site.place, _status(findings), notes=notes, findings=findings, fixed=fixed)
+            # A damaged vocabulary is a finding like any other. Any other broken file leaves the check undone.
+            if broken and not any(finding.rule == "vocabulary-missing" for finding in findings):
+                failure = Result.of_error(site.place, broken)
+                result.status, result.message, result.cause = failure.status, failure.message, failure.cause
+            return self.delivery.in_place(site, before.folder, subject.folder, result) if fixed else result
+
+    def _of_preset(self, site: Site) -> Result:
+        """Checks what the preset would generate."""
+        source = open_source(site.place)
+        output = targets.builder("legacy" if source.tokens.unnumbered else "unified")(source)
+        if names.CONFIG not in output.files:
+            output.files[names.CONFIG] = jsontext.dump(dict(source.tokens.settings))
+        findings = runner.check_output(site.place, output.files, source, output.notes, self.rules)
+        findings = [replace(finding, fix="no") for finding in findings]
+        return Result(site.place, _status(findings), notes=output.notes, findings=findings)
+
+
+def _is_preset(path: str) -> bool:
+    try:
+        return preset_path(path) is not None
+    except (TokmigError, OSError):  # reported when it is opened as a tokenizer
+        return False
+
+
+def _status(findings: list[Finding]) -> str:
+    return "errors" if any(f.severity == "error" for f in findings) else "findings" if findings else "clean"
+
+
+def check(
+    paths: Paths,
+    *,
+    fix: bool = False,
+    select: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    check: bool = False,
+    diff: bool = False,
+    jobs: int | None = 1,
+) -> list[Result]:
+    """Finds known faults in tokenizers or presets. `check` and `diff` preview the fixes."""
+    return list(Check(fix or check or diff, select, ignore, Delivery(check, diff)).each(paths, jobs))

@@ -1,0 +1,52 @@
+"""`tokmig extract`."""
+
+import os
+
+from migrator.compare import proof
+from migrator.errors import WriteError
+from migrator.model import TokenSet
+from migrator.preset import layers
+from migrator.preset.expand import expand
+from migrator.preset.extraction import preset_for
+from migrator.preset.writing import to_yaml
+from migrator.results import Result
+from migrator.sites.locate import HUB, PathLike, locate_one
+from migrator.tokenizer import Tokenizer
+from migrator.writing import plan as plans
+from migrator.writing.delivery import Delivery
+
+
+def extract(path: PathLike, *, out: PathLike | None = None, force: bool = False) -> str:
+    """The shortest readable preset for a tokenizer. With `out`, it is also written to that file."""
+    text = preset_text(os.fspath(path), None if out is None else os.fspath(out))
+    if out is not None:
+        save(text, os.fspath(out), force, Delivery())
+    return text
+
+
+def preset_text(path: str, out: str | None) -> str:
+    site = locate_one(path)
+    tokenizer = Tokenizer.of(site.open())
+    base = site.place if tokenizer.has_vocabulary else None
+    if base and out and not (os.path.isabs(base) or base.startswith(HUB)):
+        base = os.path.relpath(base, os.path.dirname(out) or os.curdir)
+    text = to_yaml(preset_for(tokenizer, base))
+    # The text must give the same tokens back on its own, with no base to fill in what it leaves out.
+    again, _ = expand([layers.layer_of(text, "the extracted preset")], None)
+    old, new = _essence(tokenizer.tokens), _essence(again)
+    proof.refuse([f"its {part} would not come back the same" for part in old if old[part] != new[part]], path)
+    return text
+
+
+def _essence(tokens: TokenSet) -> dict[str, object]:
+    settings = repr(sorted(tokens.settings.items()))  # by spelling, since NaN equals nothing
+    return {"tokens": tokens.tokens, "ids": tokens.table, "roles": tokens.roles, "list": tokens.listed, "config": settings}
+
+
+def save(text: str, out: str, force: bool, delivery: Delivery) -> Result:
+    directory, name = os.path.split(out)
+    with delivery.holding(directory or os.curdir):
+        plan = plans.over(directory or os.curdir, {name: text.encode()})
+        if delivery.writes and not force and any(change.before is not None for change in plan.changes):
+            raise WriteError("this file would be replaced", out, "Pass `--force`, or see `--diff`")
+        return delivery.deliver(plan, Result(out, "extracted" if plan.changes else "unchanged"))

@@ -1,0 +1,78 @@
+"""`tokmig show`."""
+
+import os
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from migrator.files import names, spelling
+from migrator.loaders import sources
+from migrator.migration import shapes
+from migrator.model import Token, TokenSet
+from migrator.sites.locate import PathLike, locate_one
+from migrator.source import open_source, preset_path
+from migrator.table import Row, rows_of
+from migrator.tokenizer import Tokenizer
+from migrator.wording import some
+
+_SHORTEST_FOLDED_RUN = 3
+
+
+class Overview(Struct):
+    """`role_origins` and each row's `origin` name the file that a role or a token came from."""
+
+    path: str
+    tokens: TokenSet
+    rows: list[Row]
+    role_origins: dict[str, str]
+    notes: list[str]
+
+
+def show(path: PathLike) -> Overview:
+    """The roles, ids and flags of a tokenizer or a preset."""
+    path = os.fspath(path)
+    if not preset_path(path):
+        return _of_tokenizer(Tokenizer.of(locate_one(path).open()), path)
+    source = open_source(path)
+    base = source.base.tokens if source.base else TokenSet()
+    tokens = source.tokens
+    rows = rows_of(tokens, _SHORTEST_FOLDED_RUN, lambda text: "base" if text in base.tokens else "preset")
+    origins = {role: "base" if base.roles.get(role) == text else "preset" for role, text in tokens.roles.items()}
+    return Overview(path, tokens, list(rows), origins, [])
+
+
+def _of_tokenizer(tokenizer: Tokenizer, path: str) -> Overview:
+    folder, reading = tokenizer.folder, tokenizer.reading
+    # The flags as the loader has them, where the model would call every role special.
+    as_read: dict[str, Token] = {token.content: token for _, token in sorted(reading.table.items())}
+    tokens = replace(tokenizer.tokens, tokens=as_read)
+    live = (names.CONFIG,) if names.DECODER in folder.config else (names.MAP, names.CONFIG)
+
+    def role_origin(role: str) -> str:
+        key = f"{role}_token"
+        held = (name for name in live if key in folder.json(name) or key in (folder.json(name).get(names.EXTRA) or ()))
+        return next(held, "class default")
+
+    working = [loader.name for loader in tokenizer.readings.working]
+    notes = [f"as transformers {reading.loader.name} reads it"]
+    if reading.doubt:
+        notes = [f"AutoTokenizer cannot load this as it stands: {reading.doubt}"]
+    elif failing := [loader.name for loader in tokenizer.readings.loaded | tokenizer.readings.faults if loader.name not in working]:
+        notes.append(f"{some(failing, most=5)} cannot load it; `tokmig check` says why")
+    rows = rows_of(tokens, _SHORTEST_FOLDED_RUN, _token_origins(tokenizer, live))
+    return Overview(path, tokens, list(rows), {role: role_origin(role) for role in tokens.roles}, notes)
+
+
+def _token_origins(tokenizer: Tokenizer, live: tuple[str, ...]) -> Callable[[str], str]:
+    """Later files win, as they do in the loaders."""
+    folder, origins = tokenizer.folder, {}
+    for name in reversed(live):
+        origins |= dict.fromkeys(map(spelling.text_of, shapes.spelt_tokens(folder.json(name))), name)
+    if names.MAP in live:
+        origins |= dict.fromkeys(folder.json(names.ADDED), names.ADDED)
+    if file := sources.tokenizer_json(folder):
+        origins |= {token.content: names.TOKENIZER for _, token in file.added}
+    if names.MAP not in live:
+        origins |= dict.fromkeys(shapes.pinned_texts(folder.config), names.CONFIG)
+    return lambda text: origins.get(text, "class default")

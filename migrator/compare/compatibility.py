@@ -1,0 +1,42 @@
+"""`verify --compatible`: whether every old id still means the same."""
+
+import re
+
+from migrator.compare.differences import Difference, Unequal
+from migrator.loaders.reading import Reading
+from migrator.wording import quoted
+
+# Names that releases give to ids which they hold back: <|reserved_7|>, [unused0], <SPECIAL_20>, [control_8], <|extra_3|>.
+_SLOT = re.compile(
+    r"(?![<\[]extra_id_)[<\[][|｜]?\W?(?:\w*?[_▁-])?(reserved|unused|place[_▁]?holder|dummy|spare|special|control|extra|pad|madeupword)"
+    r"[a-z_▁ -]*\d+(_token)?[|｜]?[>\]]|madeupword\d+",
+    re.IGNORECASE,
+)
+
+
+def is_reserved_slot(text: str) -> bool:
+    return len(text) < 80 and _SLOT.fullmatch(text) is not None
+
+
+def _meanings(reading: Reading, with_vocabulary: bool) -> dict[int, str]:
+    texts = {token_id: text for text, token_id in reading.vocabulary.ids.items()} if with_vocabulary else {}
+    return texts | {token_id: text for text, token_id in reading.ids.items()}
+
+
+def changed_ids(old: Reading, new: Reading) -> tuple[list[Difference], list[str]]:
+    """The ids whose meaning changed, and notes on what is allowed: slots that got a name, and tokens appended."""
+    known = old.knows_vocabulary and new.knows_vocabulary
+    before, after = _meanings(old, known), _meanings(new, known)
+    old_texts = set(before.values())
+    named = {
+        token_id
+        for token_id, text in before.items()
+        if after.get(token_id, text) != text and is_reserved_slot(text) and after[token_id] not in old_texts
+    }
+    rows = Unequal()
+    kept = [token_id for token_id in before if token_id not in named]
+    rows.add("meaning", {i: before[i] for i in kept}, {i: after[i] for i in kept if i in after})
+    notes = [f"slot {i}: {quoted(before[i])} is now {quoted(after[i])}" for i in sorted(named)[:20]]
+    if appended := len(after.keys() - before.keys()):
+        notes.append(f"tokens appended: {appended:,}")
+    return rows.differences(), notes

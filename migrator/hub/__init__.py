@@ -1,0 +1,1 @@
+"""The Hugging Face Hub, through huggingface_hub and its usual token and endpoint settings."""

@@ -1,0 +1,87 @@
+"""One pull request for each repository that a migration changes."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+
+from migrator import markdown
+from migrator.files.folder import Changes
+from migrator.hub.client import patiently
+from migrator.hub.sites import HubSite
+from migrator.results import Result
+from migrator.wording import some
+
+TITLE = "Migrate the tokenizer config with tokmig"
+
+
+@dataclass
+class Proposal:
+    """The changed folders of one repository. `site` is any of them."""
+
+    site: HubSite
+    results: list[Result] = field(default_factory=list)
+    changes: Changes = field(default_factory=dict)
+
+    def add(self, site: HubSite, result: Result, changes: Changes) -> None:
+        self.results.append(result)
+        self.changes |= {posixpath.join(site.subfolder, name): data for name, data in changes.items()}
+
+    @property
+    def title(self) -> str:
+        return f"{TITLE} (from {self.site.commit[:7]})"
+
+    def earlier(self) -> str | None:
+        """The address of one that is open, or that was turned down for this very commit."""
+
+        def find() -> str | None:
+            for found in HfApi().get_repo_discussions(self.site.repository, discussion_type="pull_request"):
+                is_open = found.status in ("open", "draft")
+                if found.title == self.title or (is_open and found.title.startswith(TITLE)):
+                    return str(found.url)
+            return None
+
+        return patiently(find, self.site.place)
+
+    def open(self) -> str:
+        site = self.site
+
+        def create() -> str:
+            operations = [  # an operation can be used only once, so each attempt makes its own
+                CommitOperationDelete(path) if data is None else CommitOperationAdd(path, data)
+                for path, data in self.changes.items()
+            ]
+            commit = HfApi().create_commit(
+                site.repository,
+                operations,
+                commit_message=self.title,
+                commit_description=self.description(),
+                revision=None if re.fullmatch("[0-9a-f]{7,40}", site.revision or "") else site.revision,
+                create_pr=True,
+                parent_commit=site.commit,
+            )
+            return commit.pr_url or ""
+
+        return patiently(create, site.place)
+
+    def description(self) -> str:
+        lines = [
+            "This puts the special tokens in one `tokenizer_config.json`, with their ids and flags in "
+            "`added_tokens_decoder`.",
+            "",
+            "## Changes",
+            "",
+            *(f"- {'Removes' if data is None else 'Writes'} {markdown.code(path)}" for path, data in self.changes.items()),
+            "",
+            "## Proof",
+            "",
+            f"The new files were read back as each transformers release reads them, and compared with commit "
+            f"{markdown.code(self.site.commit)}: ids, roles, flags, special lists, settings and chat template.",
+            "",
+        ]
+        for result in self.results:
+            verdict = f"no change for transformers {some(result.proved, most=5)}" if result.proved else "no loader read it before"
+            lines.append(f"- {markdown.code(result.path)}: {verdict}")
+            lines += [f"  - {markdown.text(note)}" for note in result.notes]
+        return "\n".join(lines) + "\n"

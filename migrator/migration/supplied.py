@@ -1,0 +1,50 @@
+"""`--vocab` and `--first-id`: ids for a folder that has no vocabulary."""
+
+import os
+
+from migrator.errors import UnknownIds
+from migrator.files import names
+from migrator.files.folder import File, Folder
+from migrator.files.vocabulary import Vocabulary
+from migrator.loaders import classes, sources
+from migrator.loaders.reader import read_best
+from migrator.loaders.reading import Reading
+from migrator.loaders.releases import V4_57
+from migrator.loaders.sources import PieceVocabulary, StatedVocabulary, Supplied
+from migrator.sites import sniff
+from migrator.sites.locate import locate_one
+
+
+def numbered_from(first_id: int) -> Supplied:
+    return Supplied(StatedVocabulary({}, first_id), [])
+
+
+def open_vocabulary(path: str) -> Folder:
+    if not os.path.isfile(path):
+        return locate_one(path).open()
+    name = sniff.format_of(path)
+    name = names.VOCAB_JSON if name == names.ADDED else name
+    if not names.is_vocabulary(name):
+        return locate_one(path).open()
+    return Folder(path, {name: File(name, path, path.__str__)})
+
+
+def borrowed(source: Folder, folder: Folder) -> Supplied:
+    """The vocabulary and added tokens of `source`, numbered as its own class does, or else as `folder`'s."""
+    reading = read_best(source)
+    if not reading.knows_vocabulary:
+        raise UnknownIds("`--vocab` names this, but it holds no vocabulary", source.place)
+    file = sources.tokenizer_json(source)
+    added = sorted(reading.table.items()) if file or not reading.doubt else []
+    return Supplied(_numbered(reading, folder), [(i, token) for i, token in added if token.content in reading.ids])
+
+
+def _numbered(reading: Reading, folder: Folder) -> Vocabulary:
+    vocabulary, declared = reading.vocabulary, classes.declared_name(folder)
+    if not isinstance(vocabulary, PieceVocabulary) or reading.verified or not declared:
+        return vocabulary
+    cls = classes.named(declared.removesuffix("Fast") + "Fast", V4_57) or classes.named(declared, V4_57)
+    if cls is None or cls.name not in classes.VERIFIED or classes.has_own_code(folder):
+        cause = f"tokmig does not know how {declared} numbers the pieces of a SentencePiece model"
+        raise UnknownIds(cause, folder.place, f"Give a {names.TOKENIZER} as `--vocab`")
+    return PieceVocabulary(vocabulary.file, folder.config, cls, V4_57)

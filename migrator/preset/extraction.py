@@ -1,0 +1,120 @@
+"""The shortest readable preset for a tokenizer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from msgspec.structs import replace
+
+from migrator.files import names
+from migrator.model import FLAGS, Token, TokenSet
+from migrator.preset.folding import fold
+from migrator.preset.ranges import RANGE, Pattern
+from migrator.preset.schema import Entry, Preset
+from migrator.tokenizer import Tokenizer
+
+_WRAP = "<|{}|>"
+_PLAIN = Token("")
+
+
+def preset_for(tokenizer: Tokenizer, base: str | None = None) -> Preset:
+    tokens = tokenizer.tokens
+    writer = _Writer(tokens)
+    settings = dict(tokens.settings)
+    template = settings.get("chat_template")
+    is_inline = isinstance(template, str) and ("{{" in template or "{%" in template)
+    order = writer.order
+    return Preset(
+        base=base,
+        targets=own_targets(tokenizer),
+        wrap=_WRAP if writer.wraps else None,
+        first_id=writer.first_id,
+        roles={role: writer.items([text])[0] for role, text in tokens.roles.items()},
+        tokens=list(writer.entries()),
+        list_order=[] if [t for t in order if t in writer.listed] == list(tokens.listed) else writer.items(tokens.listed),
+        stop=writer.items([text for text in tokens.stop if text in tokens.tokens]),
+        as_objects=spelt_as_objects(tokenizer),
+        chat_template=settings.pop("chat_template") if is_inline else None,
+        config=settings,
+    )
+
+
+def own_targets(tokenizer: Tokenizer) -> list[str]:
+    """The format that a tokenizer without a vocabulary came in, if that is not the unified one."""
+    folder = tokenizer.folder
+    if tokenizer.has_vocabulary or names.DECODER in folder.config:
+        return []
+    if names.CONFIG not in folder or names.MAP in folder:
+        return ["legacy"]
+    return ["v5"] if tokenizer.tokens.unnumbered else []
+
+
+def spelt_as_objects(tokenizer: Tokenizer) -> list[str]:
+    legacy_map = tokenizer.folder.json(names.MAP) if names.DECODER not in tokenizer.folder.config else {}
+    roles = [role for role in tokenizer.tokens.roles if isinstance(legacy_map.get(f"{role}_token"), dict)]
+    return roles + ["list"] * any(isinstance(item, dict) for item in legacy_map.get(names.LIST) or ())
+
+
+class _Writer:
+    def __init__(self, tokens: TokenSet) -> None:
+        self._tokens, self.listed = tokens, set(tokens.listed)
+        numbered = [text for text in tokens.tokens if text in tokens.ids]
+        in_roles = set(tokens.roles.values())
+        # A plain token that has a role and no id needs no entry besides the role.
+        rest = (t for t, token in tokens.tokens.items() if t not in in_roles or replace(token, content="") != _PLAIN)
+        self.order = list(dict.fromkeys([*numbered, *tokens.listed, *rest]))
+        self.first_id = tokens.vocabulary_size
+        if self.first_id is None and numbered:
+            # Only the last run of ids can be told to lie past the vocabulary.
+            taken = set(tokens.ids.values())
+            self.first_id = max(taken) + 1 if tokens.unnumbered else max(i for i in taken if i - 1 not in taken)
+        if tokens.unnumbered:
+            self.first_id = None if not numbered else self.first_id
+        texts = list(tokens.tokens)
+        self.wraps = sum(map(_is_wrapped, texts)) >= 3 and not any(re.fullmatch(r"\w+", text) for text in texts)
+
+    def entries(self) -> Iterator[str | Entry]:
+        ids, following = self._tokens.ids, self.first_id
+
+        def likeness(item: tuple[int, str]) -> tuple[Any, ...]:
+            index, text = item
+            token = self._tokens.tokens[text]
+            flags = {flag: getattr(token, flag) for flag in FLAGS if getattr(token, flag) != getattr(_PLAIN, flag)}
+            return ids[text] - index if text in ids else None, flags | ({} if (text in self.listed) == token.special else {"listed": False})
+
+        for (_, flags), group in groupby(enumerate(self.order), likeness):
+            for entry, texts in self._grouped([text for _, text in group]):
+                first = ids.get(texts[0])
+                entry = replace(entry, id=None if first == following else first, **flags)
+                if first is not None and following is not None:
+                    following = max(following, first + len(texts))
+                yield _shortest(entry)
+
+    def items(self, texts: Sequence[str]) -> list[str | Entry]:
+        return [_shortest(entry) for entry, _ in self._grouped(texts)]
+
+    def _grouped(self, texts: Sequence[str]) -> Iterator[tuple[Entry, Sequence[str]]]:
+        for unit, group in groupby(texts, lambda text: text[0] if text.isspace() and len(set(text)) == 1 else None):
+            same = list(group)
+            if unit and len(same) >= 3:
+                yield Entry(repeat=unit, times=list(map(len, same))), same
+                continue
+            for is_literal, runs in groupby(fold(same), lambda run: len(run.texts) == 1 and bool(RANGE.search(run.pattern))):
+                found = list(runs)
+                patterns = [run.pattern if is_literal else self._unwrapped(run.pattern) for run in found]
+                value = patterns[0] if len(patterns) == 1 else patterns
+                yield Entry(literal=value) if is_literal else Entry(token=value), [t for run in found for t in run.texts]
+
+    def _unwrapped(self, pattern: str) -> str:
+        inside = pattern[2:-2]
+        can = self.wraps and pattern.startswith("<|") and pattern.endswith("|>") and inside and Pattern(inside).is_bare
+        return inside if can else pattern
+
+
+def _is_wrapped(text: str) -> bool:
+    return re.fullmatch(r"<\|\w+\|>", text) is not None
+
+
+def _shortest(entry: Entry) -> str | Entry:
+    return entry.token if isinstance(entry.token, str) and entry == Entry(token=entry.token) else entry

@@ -1,0 +1,118 @@
+"""A whole release: the base's files, changed to hold a preset's tokens, and proved."""
+
+from collections.abc import Iterator
+
+from migrator.compare import proof
+from migrator.errors import Conflict, TokmigError
+from migrator.files import names
+from migrator.files.folder import Folder
+from migrator.files.jsontext import Json
+from migrator.loaders import classes
+from migrator.loaders.frames import OTHER, Frame
+from migrator.loaders.reader import read_all
+from migrator.loaders.reading import Reading
+from migrator.loaders.releases import V4_44
+from migrator.loaders.sources import PieceVocabulary
+from migrator.migration.planner import plan_migration
+from migrator.model import STANDARD_ROLES, TokenSet
+from migrator.release import chat_templates, declaring, framing, model_ids, renaming
+from migrator.source import Source
+from migrator.tokenizer import Tokenizer
+from migrator.wording import quoted, some
+
+
+def build_release(source: Source, base: Tokenizer) -> tuple[Folder, list[str]]:
+    """The release and notes on it. Where the preset changes no token, each loader's reading of the base stays."""
+    tokens, old = source.tokens, base.tokens
+    settings = {key: value for key, value in tokens.settings.items() if key not in old.settings or old.settings[key] != value}
+    flags = {key: settings[key] for key in ("add_bos_token", "add_eos_token") if key in settings}
+    changes_tokens = bool(flags) or _identity(tokens) != _identity(old)
+    notes = []
+    try:
+        folder = plan_migration(base.folder).folder
+    except Conflict as conflict:
+        if changes_tokens:
+            raise Conflict(conflict.cause, conflict.place, "Settle it first with `tokmig migrate --prefer`") from None
+        folder = base.folder
+        notes.append("loaders read the base differently, so it is copied as it is; see `tokmig migrate`")
+    if source.renames:
+        folder = renaming.renamed(Tokenizer.of(folder), source.renames)
+    before = Tokenizer.of(folder)
+    folder = _with_settings(folder, settings)
+    frame = framing.wanted_frame(before.reading, tokens, flags)
+    if changes_tokens:
+        _refuse_unknown_numbering(before)
+        folder = _with_tokens(folder, before, source, frame)
+    folder, model_notes = model_ids.with_ids(folder, old, tokens)
+    if changes_tokens or settings:
+        proof.refuse(list(_flaws(folder, before, tokens if changes_tokens else None, frame)), source.name)
+    return folder, notes + model_notes
+
+
+def _identity(tokens: TokenSet) -> object:
+    return tokens.tokens, tokens.table, tokens.roles, tokens.listed
+
+
+def _refuse_unknown_numbering(base: Tokenizer) -> None:
+    reading = base.reading
+    if not reading.verified and (isinstance(reading.vocabulary, PieceVocabulary) or (reading.doubt and not reading.cls.rust)):
+        name = classes.declared_name(base.folder) or "a folder that names no class"
+        cause = f"tokmig does not know how {name} numbers its tokens, and so cannot add any"
+        raise TokmigError(cause, base.folder.place, f"Use a base that has a {names.TOKENIZER}")
+
+
+def _with_settings(folder: Folder, settings: Json) -> Folder:
+    plain = {key: value for key, value in settings.items() if key != "chat_template"}
+    if plain:
+        folder = folder.with_json(names.CONFIG, folder.config | plain)
+    if "chat_template" in settings:
+        folder = chat_templates.with_templates(folder, chat_templates.by_name(settings["chat_template"]))
+    return folder
+
+
+def _with_tokens(folder: Folder, before: Tokenizer, source: Source, frame: Frame) -> Folder:
+    """Everything is stated, so that no class default is left for the loaders to differ on."""
+    tokens, readings = source.tokens, before.readings.loaded.values()
+    dropped = {role: None for role in STANDARD_ROLES if role not in tokens.roles and any(role in r.roles for r in readings)}
+    # 5.x lists a SentencePiece model's control pieces unless it is given a list, if only an empty one.
+    has_list = any(reading.listed for reading in readings)
+    config = folder.config | ({names.LIST: []} if has_list else {}) | {names.DECODER: {}}
+    folder = declaring.declared(folder.with_json(names.CONFIG, config), tokens.table, dropped | dict(tokens.roles), tokens.listed)
+    if OTHER not in frame.before + frame.after:
+        texts = {i: tokens.table[i].content if i in tokens.table else before.reading.text_of(i) or "" for i in frame.before + frame.after}
+        folder = framing.with_post_processor(folder, frame, texts)
+        if any(reading.cls.reframes for reading in readings) or "add_bos_token" in folder.config:
+            folder = framing.with_flags(folder, frame)
+    if templates := next(iter(chat_templates.copies(folder).values()), None):
+        folder = chat_templates.with_templates(folder, templates)
+    return declaring.with_legacy_files(folder, create=(names.MAP, names.ADDED), as_objects=source.as_objects)
+
+
+def _flaws(folder: Folder, before: Tokenizer, tokens: TokenSet | None, frame: Frame) -> Iterator[str]:
+    """How the loaders that read the base fall short of reading the release as `tokens`."""
+    after = read_all(folder)
+    found: dict[str, list[str]] = {}
+    for loader, old in before.readings.loaded.items():
+        if loader not in after.loaded:
+            found.setdefault(f"it would not load ({after.faults[loader]})", []).append(loader.name)
+        elif tokens and old.knows_vocabulary:
+            for flaw in _misreadings(after.loaded[loader], tokens, before.tokens, frame):
+                found.setdefault(flaw, []).append(loader.name)
+    return (f"in {some(loaders, most=5)}, {flaw}" for flaw, loaders in found.items())
+
+
+def _misreadings(reading: Reading, tokens: TokenSet, old: TokenSet, frame: Frame) -> Iterator[str]:
+    for text, token in tokens.tokens.items():
+        if reading.ids.get(text) != tokens.ids[text]:
+            yield f"{quoted(text)} would have id {reading.ids.get(text)}, not {tokens.ids[text]}"
+        elif (got := reading.table[tokens.ids[text]]) != token and token != old.tokens.get(text):
+            yield f"{quoted(text)} would have the flags [{', '.join(got.flags)}], not [{', '.join(token.flags)}]"
+    for text, token_id in reading.ids.items():
+        if token_id >= tokens.length:
+            yield f"{quoted(text)} would be appended as {token_id}"
+    for role in STANDARD_ROLES if reading.loader is V4_44 else (*STANDARD_ROLES, *tokens.own_roles):
+        if reading.roles.get(role) != tokens.roles.get(role):
+            yield f"the {role} token would be {quoted(str(reading.roles.get(role)))}"
+    if reading.frame != frame and OTHER not in (*frame.before, *frame.after, *reading.frame.before, *reading.frame.after):
+        got_ids, wanted = ([*one.before, "TEXT", *one.after] for one in (reading.frame, frame))
+        yield f"the class would frame a text as {' '.join(map(str, got_ids))}, not {' '.join(map(str, wanted))}"

@@ -1,0 +1,48 @@
+"""Keeps the ids in `generation_config.json` and `config.json` in step with a release's roles."""
+
+from migrator.files import model_configs, names
+from migrator.files.folder import Folder
+from migrator.files.jsontext import Json
+from migrator.model import TokenSet
+from migrator.wording import some
+
+
+def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list[str]]:
+    """The folder, and notes on what must be done to the model. config.json stays fit for the weights as they are."""
+
+    def role_id(tokens: TokenSet, role: str) -> int | None:
+        return tokens.ids.get(tokens.roles.get(role, ""))
+
+    moved = {
+        f"{role}_token_id": token_id
+        for role in ("bos", "eos", "pad")
+        if (token_id := role_id(new, role)) is not None and token_id != role_id(old, role)
+    }
+    stops = model_configs.stop_ids(folder)
+    more = [token_id for text in new.stop if (token_id := new.ids[text]) not in stops]
+    if more or (moved and names.GENERATION_CONFIG in folder) or ("eos_token_id" in moved and stops):
+        ids: Json = dict(moved)
+        if more or "eos_token_id" in moved:
+            eos = model_configs.as_ids(role_id(new, "eos"))
+            ids["eos_token_id"] = model_configs.stop_value([*(eos if eos != stops[:1] and moved.get("eos_token_id") is not None else []), *stops, *eos, *more])
+        folder = model_configs.with_generation(folder, ids)
+
+    rows = model_configs.embedding_rows(folder)
+    room = rows or old.length
+    settings = model_configs.text_settings(folder)
+    now: Json = {}
+    later: Json = {"vocab_size": new.length} if new.length > room else {}
+    for key, token_id in moved.items() if names.MODEL_CONFIG in folder else ():
+        present = settings.get(key)
+        value = model_configs.stop_value([token_id, *present]) if isinstance(present, list) else token_id
+        if key == "pad_token_id" and present is not None:
+            continue  # the weights were trained with that row as padding
+        (now if token_id < room else later)[key] = value
+    notes = []
+    if new.length > max(room, old.length) or (later and moved):
+        edits = some((f"{key} to {value}" for key, value in later.items()), most=5)
+        notes.append(
+            f"the model's embeddings must grow from {room} to {new.length} rows: "
+            f"call model.resize_token_embeddings({new.length}), then in {names.MODEL_CONFIG} set {edits}"
+        )
+    return model_configs.with_model_ids(folder, now), notes

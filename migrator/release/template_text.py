@@ -1,0 +1,42 @@
+"""Replaces tokens in a chat template, so that the new text is still only text to Jinja."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+_STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_CODE = re.compile(rf"""(\{{#.*?#\}}|\{{[{{%](?:{_STRING}|[^'"])*?[%}}]\}})""", re.DOTALL)
+
+
+def _in_string(text: str, quote: str) -> str:
+    return text.replace("\\", "\\\\").replace(quote, f"\\{quote}").replace("\n", "\\n").replace("\r", "\\r")
+
+
+def _as_output(text: str) -> str:
+    # Beside a tag, Jinja trims spaces and would read a brace as the start of another.
+    is_inert = not re.search(r"[{}\r\n]|^[\s%#]|\s$", text)
+    return text if is_inert else '{{ "' + _in_string(text, '"') + '" }}'
+
+
+def renamed(template: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> str:
+    """`tokens` are all the added tokens: one that merely holds an old name is left alone."""
+    pairs = {old: new for old, new in pairs.items() if any(form in template for form in (old, _in_string(old, "'"), _in_string(old, '"')))}
+    if not pairs:
+        return template
+    longer = [text for text in tokens if text not in pairs and any(old in text for old in pairs)]
+
+    def replace(text: str, old_form: Callable[[str], str], new_form: Callable[[str], str]) -> str:
+        forms = {form: form for token in longer for form in (token, old_form(token))}
+        forms |= {form: new_form(new) for old, new in pairs.items() for form in (old, old_form(old))}
+        return re.sub("|".join(map(re.escape, sorted(forms, key=len, reverse=True))), lambda match: forms[match[0]], text)
+
+    def in_literal(match: re.Match[str]) -> str:
+        quote = match[0][0]
+        return quote + replace(match[0][1:-1], *[lambda text: _in_string(text, quote)] * 2) + quote
+
+    parts = _CODE.split(template)
+    for index, part in enumerate(parts):
+        if part.startswith("{#") and index % 2:
+            parts[index] = replace(part, str, lambda text: text.replace("#}", "# }"))
+        else:
+            parts[index] = re.sub(_STRING, in_literal, part, flags=re.DOTALL) if index % 2 else replace(part, str, _as_output)
+    return "".join(parts)

@@ -1,0 +1,67 @@
+"""What a command reports: one result for each folder."""
+
+from typing import Literal, Self
+
+from msgspec import Struct
+
+from migrator import errors
+
+Severity = Literal["error", "warning", "advice"]
+
+_CAUSES: dict[type[Exception], str] = {
+    errors.Conflict: "loaders disagree",
+    errors.UnknownIds: "ids unknown",
+    errors.FileError: "unreadable file",
+    errors.PresetError: "bad preset",
+    errors.LimitError: "past a limit",
+    errors.ProofError: "proof failed",
+    errors.WriteError: "cannot write",
+    errors.HubError: "Hub error",
+}
+
+
+class Finding(Struct, frozen=True):
+    rule: str
+    severity: Severity
+    file: str
+    message: str
+    # "yes": `--fix` mends it. "ask": only with `--select` too.
+    fix: Literal["yes", "ask", "no"] = "no"
+
+
+class Result(Struct, omit_defaults=True):
+    """`files` were written or, where `preview` is set, would be. `cause` is a failure's kind, in a few words."""
+
+    path: str
+    status: str
+    message: str = ""
+    cause: str = ""
+    notes: list[str] = []
+    files: list[str] = []
+    preview: bool = False
+    diff: str = ""
+    # migrate
+    proved: list[str] = []
+    unpinned: list[str] = []
+    pull_request: str = ""
+    # extract
+    preset: str = ""
+    # verify
+    differences: list[str] = []
+    # check and generate
+    findings: list[Finding] | None = None
+    fixed: list[Finding] = []
+
+    @property
+    def failed(self) -> bool:
+        return self.status in ("failed", "conflict")
+
+    @classmethod
+    def of_error(cls, path: str, error: Exception) -> Self:
+        if isinstance(error, OSError):
+            error = errors.from_os_error(error)
+        if not isinstance(error, errors.TokmigError):
+            message = f"{path}: tokmig could not handle this ({type(error).__name__}: {error}). Please report it"
+            return cls(path, "failed", message, "internal error")
+        status = "conflict" if isinstance(error, errors.Conflict) else "failed"
+        return cls(path, status, str(error), _CAUSES.get(type(error), "not possible"))

@@ -1,0 +1,39 @@
+"""Some consumers read added tokens only from tokenizer.json, and 5.x's own classes only from the decoder."""
+
+from collections.abc import Iterator
+
+from migrator.files import names, spelling
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.wording import counted, quoted, some, some_tokens
+
+_ADVICE = "Make the two agree, as `tokmig generate` does"
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    file = subject.tokenizer_json
+    if file is None or not subject.has_decoder:
+        return
+    decoder = {i: token.content for i, token in subject.folder[names.CONFIG].parsed(spelling.decoder_of).items()}
+    stated = {token_id: token.content for token_id, token in file.added}
+    clashes = [token_id for token_id, text in decoder.items() if stated.get(token_id, text) != text]
+    if clashes:
+        first = clashes[0]
+        evidence = f"id {first} is {quoted(decoder[first])} here and {quoted(stated[first])} in {names.TOKENIZER}"
+        more = f" ({counted(len(clashes), 'such id')})" if len(clashes) > 1 else ""
+        yield Problem(names.CONFIG, evidence + more, "The token's id depends on the loader", _ADVICE)
+
+    in_file, in_decoder = set(stated.values()), set(decoder.values())
+    if absent := [text for i, text in decoder.items() if i not in stated and text not in in_file]:
+        has_no_id = any(file.vocabulary.id_of(text) is None for text in absent)
+        harm = "`tokenizers`, transformers.js and gguf " + ("have no id for it" if has_no_id else "may split it in text")
+        evidence = f"the decoder has {some_tokens(absent)}, and this file does not"
+        yield Problem(names.TOKENIZER, evidence, harm, _ADVICE, None if has_no_id else "warning")
+    if absent := [text for i, text in stated.items() if i not in decoder and text not in in_decoder]:
+        losing = [loader.name for loader, one in subject.readings.working.items() if any(t not in one.ids for t in absent)]
+        harm = f"transformers {some(losing, most=5)} lose it" if losing else "Tools that read only the config miss it"
+        evidence = f"{names.TOKENIZER} has {some_tokens(absent)}, and the decoder does not"
+        yield Problem(names.CONFIG, evidence, harm, _ADVICE, None if losing else "warning")
+
+
+RULE = Rule("the decoder and tokenizer.json give an id different text, or one lacks the other's token", "error", find)

@@ -1,0 +1,50 @@
+"""In 5.x a model's own class takes only the vocabulary from tokenizer.json, and builds the rest itself."""
+
+from collections.abc import Iterator
+
+from migrator.files import names
+from migrator.files.folder import Folder
+from migrator.loaders import classes
+from migrator.loaders.pipelines import stated_pipeline
+from migrator.loaders.releases import V5_0, V5_27
+from migrator.release import declaring, framing
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.wording import quoted
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    file = subject.tokenizer_json
+    for loader in (V5_27, V5_0):
+        reading = subject.readings.working.get(loader)
+        if file and reading and reading.cls.rebuilds and reading.pipeline:
+            stated = stated_pipeline(file)
+            for stage, ours, theirs in zip(stated._fields, stated, reading.pipeline, strict=True):
+                if stage != "decoder" and ours != theirs:
+                    evidence = f"{reading.cls.name} replaces the {stage} {quoted(ours)} with {quoted(theirs)}"
+                    harm = f"transformers {loader.name} can give other ids than {names.TOKENIZER} does"
+                    yield Problem(names.TOKENIZER, evidence, harm, f"Name `{classes.GENERIC}` as the class")
+                    return
+
+
+def fix(subject: Subject) -> Folder:
+    """What the class supplied is written out, since the generic one supplies nothing."""
+    tokenizer = Subject(subject.migrated())
+    reading = tokenizer.reading
+    kept = ("model_input_names", "padding_side", "clean_up_tokenization_spaces")
+    config = tokenizer.config | {key: reading.settings[key] for key in kept} | {names.CLASS: classes.GENERIC}
+    config = declaring.with_list(declaring.with_roles(config, reading.roles), reading.listed)
+    folder = tokenizer.folder.with_json(names.CONFIG, config)
+    if reading.cls.reframes:
+        folder = framing.with_post_processor(folder, reading.frame, {i: t.content for i, t in reading.table.items()})
+    return folder
+
+
+RULE = Rule(
+    "5.x would rebuild a pipeline that differs from tokenizer.json's",
+    "warning",
+    find,
+    fix,
+    asks=True,
+    changes=("pipeline", "setting", "frame", "flags", "matching", "vocabulary"),
+)

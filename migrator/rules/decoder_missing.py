@@ -1,0 +1,24 @@
+"""Without a complete decoder, each loader works the ids and flags out in its own way."""
+
+from collections.abc import Iterator
+
+from migrator.errors import FileError, TokmigError
+from migrator.files import names
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    after, harm = subject.migration, "Tools that read only the config miss ids, flags or roles"
+    absent = f"there is no `{names.DECODER}`"
+    if isinstance(after, FileError):
+        raise after
+    if isinstance(after, TokmigError):
+        if not subject.has_decoder:
+            yield Problem(names.CONFIG, absent, harm, "`tokmig migrate` needs a choice from you", fixable=False)
+    elif after.config != subject.config:
+        evidence = "the config is not fully unified" if subject.has_decoder else absent
+        yield Problem(names.CONFIG, evidence, harm, "Run `tokmig migrate`")
+
+
+RULE = Rule("`migrate` has work to do", "advice", find, Subject.migrated)

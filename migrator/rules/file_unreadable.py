@@ -1,0 +1,64 @@
+"""Loaders parse these files as UTF-8 JSON, and `tokenizers` demands every field of an added token."""
+
+from collections.abc import Iterator
+
+from migrator.errors import FileError
+from migrator.files import jsontext, names, spelling
+from migrator.files.folder import File, Folder
+from migrator.loaders.faults import Cause
+from migrator.model import FLAGS
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+
+_JSON = (names.CONFIG, names.MAP, names.ADDED, names.MODEL_CONFIG, names.GENERATION_CONFIG, names.PROCESSOR_TEMPLATE)
+_PARSERS = {
+    names.CONFIG: (spelling.declarations_of, spelling.decoder_of),
+    names.MAP: (spelling.declarations_of,),
+    names.ADDED: (spelling.added_ids_of,),
+}
+
+
+def _badly_encoded(folder: Folder) -> list[File]:
+    texts = (*_JSON, names.TOKENIZER, names.VOCAB_JSON, names.VOCAB_TXT, names.MERGES, names.TEMPLATE)
+    return [folder[name] for name in texts if name in folder and not folder[name].is_plain_utf8]
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    folder, broken = subject.folder, set()
+    for name in filter(folder.__contains__, _JSON):
+        try:
+            folder.json(name)
+            for parser in _PARSERS.get(name, ()):
+                folder[name].parsed(parser)
+        except FileError as error:
+            broken.add(name)
+            harm = "Whatever reads this file fails"
+            yield Problem(name, f"{error.place}: {error.cause}", harm, error.hint or "Correct it", fixable=False)
+    for file in _badly_encoded(folder):
+        harm = "transformers reads it as plain UTF-8, and fails or takes the mark for text"
+        yield Problem(file.name, "the file has a byte-order mark or is UTF-16", harm, "Save it as UTF-8 without a mark")
+    if not broken:
+        yield from _in_tokenizer_json(subject)
+
+
+def _in_tokenizer_json(subject: Subject) -> Iterator[Problem]:
+    try:
+        file = subject.tokenizer_json
+        entries = file.document["added_tokens"] if file and file.added else []
+        faults = subject.faults(Cause.NEW_FORMAT)
+    except FileError:  # vocabulary-missing reports it
+        return
+    if lacking := next((flag for entry in entries for flag in FLAGS if flag not in entry), None):
+        harm = "`tokenizers` refuses the file, and so does every fast tokenizer"
+        yield Problem(names.TOKENIZER, f"an added token lacks `{lacking}`", harm, "Add the field", fixable=False)
+    for _, loaders in faults:
+        harm = f"transformers {loaders} cannot read it"
+        advice = "Ship the file as `tokenizers` 0.x saves it"
+        yield Problem(names.TOKENIZER, "this is format 2.0, from `tokenizers` 1.0", harm, advice, fixable=False)
+
+
+def fix(subject: Subject) -> Folder:
+    return subject.folder.with_changes({file.name: jsontext.encode(file.text) for file in _badly_encoded(subject.folder)})
+
+
+RULE = Rule("a JSON file is broken, or is in an encoding or format that loaders refuse", "error", find, fix)

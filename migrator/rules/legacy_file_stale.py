@@ -1,0 +1,60 @@
+"""Beside a decoder, transformers ignores the legacy files. Ollama reads them, and a save by 5.x revives them."""
+
+from collections.abc import Iterator
+
+from migrator.files import names, spelling
+from migrator.files.folder import Folder
+from migrator.files.jsontext import Json
+from migrator.loaders.arguments import declarations
+from migrator.release import declaring
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.tokenizer import Tokenizer
+from migrator.wording import quoted, some_tokens
+
+_HARM = "Tools that read this file get other tokens than transformers does"
+
+
+def _in_map(subject: Subject) -> Iterator[str]:
+    reading, legacy_map = subject.reading, declarations(subject.folder, names.MAP)
+    for key, value in legacy_map.items():
+        text = spelling.text_of(value) if key in names.ROLE_KEYS else None
+        if text and text != (now := reading.roles.get(key.removesuffix("_token"))):
+            yield f"`{key}` is {quoted(text)} here, but {quoted(now) if now else 'unset'} in the config"
+    known = {token.content for token in reading.table.values()}
+    if unknown := [text for item in legacy_map.get(names.LIST) or () if (text := spelling.text_of(item) or "") not in known]:
+        yield f"this file lists {some_tokens(unknown)}, and the config does not"
+
+
+def _in_added(subject: Subject) -> Iterator[str]:
+    if names.ADDED in subject.folder:
+        decoder = subject.folder[names.CONFIG].parsed(spelling.decoder_of)
+        for text, token_id in subject.folder[names.ADDED].parsed(spelling.added_ids_of).items():
+            now = subject.reading.id_of(text)
+            if now != token_id and not (token_id in decoder and decoder[token_id].content == text):
+                yield f"{quoted(text)} is {token_id} here, but {'no token' if now is None else now} by the config"
+
+
+def _stale(subject: Subject) -> dict[str, str]:
+    if not subject.has_decoder:
+        return {}
+    first = {names.MAP: next(_in_map(subject), None), names.ADDED: next(_in_added(subject), None)}
+    return {name: evidence for name, evidence in first.items() if evidence}
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    for name, evidence in _stale(subject).items():
+        yield Problem(name, evidence, _HARM, "Write it again from the config")
+
+
+def fix(subject: Subject) -> Folder:
+    folder, tokenizer = subject.folder, Tokenizer(subject.folder, subject.readings, subject.reading)
+    fresh: dict[str, Json] = declaring.legacy_files(tokenizer, tokenizer.tokens)
+    for name in _stale(subject):
+        folder = folder.with_json(name, fresh[name])
+    return folder
+
+
+RULE = Rule(
+    "beside a decoder, the map or added_tokens.json gives other token text or ids than the config", "warning", find, fix
+)

@@ -1,0 +1,25 @@
+"""The two generations differ in class defaults, and in how they merge the legacy files."""
+
+from collections.abc import Iterator
+
+from migrator.compare.readings import unequal
+from migrator.files import names
+from migrator.loaders.releases import V4_44, V4_57, V5_0, V5_27
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    working = subject.readings.working
+    old, new = working.get(V4_57) or working.get(V4_44), working.get(V5_27) or working.get(V5_0)
+    if not (old and new):
+        return
+    rows = unequal(old, new, with_vocabulary=False)
+    if differences := rows.without(set(rows.old) - {"role", "id", "flags"}).differences():
+        told = [f"{d.subject}: {d.old} in {old.loader.name}, {d.new} in {new.loader.name}" for d in differences[:2]]
+        more = f"; and {len(differences) - 2} more" if len(differences) > 2 else ""
+        harm = "A model trained with one may get other input from the other"
+        yield Problem(names.CONFIG, "; ".join(told) + more, harm, "State the token and its flags in a preset, and generate")
+
+
+RULE = Rule("4.x and 5.x read roles, ids or flags differently", "warning", find)

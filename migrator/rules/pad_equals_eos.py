@@ -1,0 +1,49 @@
+"""Collators that mask every pad id in the labels then mask eos too."""
+
+from collections.abc import Iterator
+
+from migrator.compare.compatibility import is_reserved_slot
+from migrator.files import model_configs, names
+from migrator.files.folder import Folder
+from migrator.release import declaring
+from migrator.release.reflagging import with_decoder
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.wording import quoted
+
+
+def _free_slot(subject: Subject) -> str | None:
+    """One that is named for padding, if there is such."""
+    reading, rows = subject.reading, model_configs.embedding_rows(subject.folder)
+    in_use = subject.template[1] if subject.template else ""
+    slots = [
+        text
+        for text, token_id in reading.ids.items()
+        if (is_reserved_slot(text) or text in ("<pad>", "<|pad|>", "<|padding|>", "[PAD]", "<|finetune_right_pad_id|>"))
+        and reading.table[token_id].special
+        and (rows is None or token_id < rows)
+        and text not in reading.roles.values()
+        and text not in in_use
+    ]
+    return min(slots, key=lambda text: "pad" not in text.lower(), default=None)
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    roles = subject.reading.roles
+    if roles.get("pad") and roles["pad"] == roles.get("eos"):
+        slot = _free_slot(subject)
+        advice = f"Give pad the reserved slot {quoted(slot)}" if slot else "There is no reserved slot; mask by attention instead"
+        harm = "A fine-tune whose collator masks padding never learns to stop"
+        yield Problem(names.CONFIG, f"pad and eos are both {quoted(roles['pad'])}", harm, advice, fixable=slot is not None)
+
+
+def fix(subject: Subject) -> Folder:
+    slot = _free_slot(subject) or ""
+    token_id = subject.reading.ids[slot]
+    folder = declaring.declared(with_decoder(subject.folder), {token_id: subject.reading.table[token_id]}, {"pad": slot}, None)
+    if "pad_token_id" in folder.json(names.GENERATION_CONFIG):
+        folder = model_configs.with_generation(folder, {"pad_token_id": token_id})
+    return declaring.with_legacy_files(folder)
+
+
+RULE = Rule("pad and eos share an id", "advice", find, fix, asks=True, changes=("role", "list"))

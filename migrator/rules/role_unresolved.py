@@ -1,0 +1,36 @@
+"""transformers appends a role's token if no file has it. Other consumers have no id for it, nor has the model."""
+
+from collections.abc import Iterator
+
+from migrator.files import names, spelling
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.wording import quoted
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    folder, reading = subject.folder, subject.reading
+    stated = {token.content for _, token in subject.tokenizer_json.added} if subject.tokenizer_json else set()
+    if subject.has_decoder:
+        stated |= {token.content for token in folder[names.CONFIG].parsed(spelling.decoder_of).values()}
+    else:
+        stated |= set(folder.json(names.ADDED))
+    # A class that tokmig does not know may have tokens of its own, in its code.
+    can_tell = reading.knows_vocabulary and (reading.verified or (reading.cls.rust and not reading.doubt))
+    declared = {key: (name, value) for name in subject.declaring_files for key, value in folder.json(name).items()}
+    for key, (name, value) in declared.items():
+        text = spelling.text_of(value) if key.endswith("_token") else None
+        if text == "":
+            yield Problem(name, f"`{key}` is empty", "The role has no token, so its id is wrong or None", "Name the token")
+        elif text and can_tell and text not in stated and reading.vocabulary.id_of(text) is None:
+            harm = "transformers invents an id for it, and gguf and transformers.js have none"
+            evidence = f"`{key}` is {quoted(text)}, which has no id in any file"
+            yield Problem(name, evidence, harm, "Name an existing token, or add it with `tokmig generate`")
+    unknown = reading.roles.get("unk")
+    is_word_piece = reading.pipeline is not None and reading.pipeline.model.startswith("WordPiece")
+    if unknown in stated and unknown and is_word_piece and not subject.tokenizer_json and reading.vocabulary.id_of(unknown) is None:
+        harm = "WordPiece raises on the first word that it does not know"
+        yield Problem(names.VOCAB_TXT, f"the unk token {quoted(unknown)} is not in the vocabulary", harm, "Add it there")
+
+
+RULE = Rule("a role is empty, or names a token with no id in any file", "error", find)

@@ -1,0 +1,33 @@
+"""What a rule is made of."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from migrator.files.folder import Folder
+from migrator.loaders.releases import LOADERS, Loader
+from migrator.results import Severity
+from migrator.rules.subject import Subject
+
+
+class Problem(NamedTuple):
+    """`evidence` is what the files say, `harm` who is hurt, and `advice` the fix. `severity` overrides the rule's."""
+
+    file: str
+    evidence: str
+    harm: str
+    advice: str
+    severity: Severity | None = None
+    fixable: bool = True
+
+
+class Rule(NamedTuple):
+    """A fix may change only the aspects in `changes`, and only for the loaders in `changes_for`."""
+
+    summary: str
+    severity: Severity
+    find: Callable[[Subject], Iterable[Problem]]
+    fix: Callable[[Subject], Folder] | None = None
+    # The fix is a matter of judgement, and runs only when the rule is named with `--select`.
+    asks: bool = False
+    changes: Collection[str] = ()
+    changes_for: Collection[Loader] = LOADERS

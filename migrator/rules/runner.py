@@ -1,0 +1,110 @@
+"""Runs rules on a folder, and proves each fix."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal
+
+from migrator import rules
+from migrator.compare import proof
+from migrator.compare.readings import encodes_like
+from migrator.errors import FileError, TokmigError, suggest
+from migrator.files.folder import File, Folder
+from migrator.loaders.releases import LOADERS
+from migrator.results import Finding
+from migrator.rules.rule import Rule
+from migrator.rules.subject import Subject, Unreadable
+from migrator.source import Source
+from migrator.wording import quoted, some
+
+_ORDER = {"error": 0, "warning": 1, "advice": 2}
+# What a config without a base lacks by its nature.
+_NEED_A_BASE = ("vocabulary-missing", "tokenizer-class-unportable", "decoder-missing", "loaders-disagree", "map-object-list")
+
+
+def chosen(select: Collection[str], ignore: Collection[str]) -> list[str]:
+    for name in (*select, *ignore):
+        if name not in rules.NAMES:
+            raise TokmigError(f"there is no rule {quoted(name)}", hint=suggest(name, rules.NAMES))
+    return [name for name in rules.NAMES if (name in select or not select) and name not in ignore]
+
+
+def _findings(name: str, subject: Subject) -> list[Finding]:
+    rule = rules.rule(name)
+    fix: Literal["yes", "ask", "no"] = "no" if rule.fix is None else "ask" if rule.asks else "yes"
+    try:
+        return [
+            Finding(name, p.severity or rule.severity, p.file, f"{p.evidence}. {p.harm}. {p.advice}", fix if p.fixable else "no")
+            for p in rule.find(subject)
+        ]
+    except Unreadable:
+        return []
+
+
+def find(subject: Subject, names: Iterable[str]) -> tuple[list[Finding], FileError | None]:
+    """The findings, worst first, and the broken file that kept some rules from running."""
+    found, broken = [], None
+    for name in names:
+        try:
+            found += _findings(name, subject)
+        except FileError as error:
+            broken = broken or error
+    return sorted(found, key=lambda finding: _ORDER[finding.severity]), broken
+
+
+def fix(subject: Subject, names: Iterable[str], asked: Collection[str]) -> tuple[Subject, list[Finding], list[str]]:
+    """The fixed folder, the findings that are gone, and a note on each change that a loader sees or fix withheld."""
+    fixed: list[Finding] = []
+    notes = []
+    for name in names:
+        rule = rules.rule(name)
+        if rule.fix is None or (rule.asks and name not in asked):
+            continue
+        fixable = [finding for finding in find(subject, [name])[0] if finding.fix != "no"]
+        if not fixable:
+            continue
+        try:
+            after = Subject(rule.fix(subject))
+            changes = _proved(rule, subject, after)
+            left = _findings(name, after)
+            if all(finding in left for finding in fixable):
+                raise TokmigError("the fix would not mend it")
+        except TokmigError as error:
+            notes.append(f"{name} is not fixed: {error.cause}")
+            continue
+        subject = after
+        fixed += [finding for finding in fixable if finding not in left]
+        notes += [f"{name} changes {change}" for change in changes]
+    return subject, fixed, notes
+
+
+def _proved(rule: Rule, before: Subject, after: Subject) -> list[str]:
+    """What the fix changes for the loaders. Raises if that is more than the rule says."""
+    old, new = before.readings, after.readings
+    others = [loader for loader in LOADERS if loader not in rule.changes_for]
+    flaws: list[object] = [*proof.noticed(old, new, others), *proof.noticed(old, new, rule.changes_for, rule.changes)]
+    for loader, reading in new.working.items():
+        peers = [new.working[other] for other in old.working if other in new.working]
+        if loader not in old.loaded and peers and not any(encodes_like(reading, peer) for peer in peers):
+            flaws.append(f"{loader.name} would load it, but encode differently")
+    proof.refuse(flaws, before.folder.place)
+    changes = proof.noticed(old, new)
+    by_aspect: dict[object, list[str]] = {}
+    for change in changes:
+        by_aspect.setdefault((change.aspect, change.loaders), []).append(str(change))
+    return [some(told, most=3) for told in by_aspect.values()]
+
+
+def check_output(
+    place: str, files: Mapping[str, bytes], source: Source, notes: list[str], names: Iterable[str] = rules.NAMES
+) -> list[Finding]:
+    """Checks what `generate` makes. That the embeddings must grow, or that there is no base, is only a note."""
+    folder = Folder(place, {name: File(name, f"{place}/{name}", data) for name, data in files.items()})
+    if source.base:  # files that are the base's own have been parsed already
+        kept = {n: file for n, file in source.base.folder.files.items() if files.get(n) is file.data}
+        folder = Folder(place, {**folder.files, **kept})
+    names = [name for name in names if source.base or name not in _NEED_A_BASE]
+    found, broken = find(Subject(folder), names)
+    if broken and not found:
+        raise broken
+    if not any("embeddings must grow" in note for note in notes):
+        notes += [finding.message for finding in found if finding.rule == "id-past-embedding"]
+    return [finding for finding in found if finding.rule != "id-past-embedding"]

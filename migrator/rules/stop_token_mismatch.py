@@ -1,0 +1,56 @@
+"""`generate` stops only on the ids in generation_config.json, or in config.json where there is no such file."""
+
+import re
+from collections.abc import Iterator
+
+from migrator.files import model_configs, names
+from migrator.files.folder import Folder
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import REPLY, Subject, any_of
+from migrator.wording import quoted
+
+_GENERATES = re.compile("CausalLM|LMHead|Generation|Seq2Seq|EncoderDecoder|MTModel")
+
+
+def _end_of_turn(subject: Subject) -> str | None:
+    _, found, rest = subject.rendered[0].rpartition(REPLY) if subject.rendered else ("", "", "")
+    match = any_of(subject.markers).match(rest.lstrip()) if found else None
+    return match[0] if match else None
+
+
+def _missing(subject: Subject) -> dict[str, str]:
+    """The tokens that should stop generation and do not, each with what it is."""
+    folder, reading = subject.folder, subject.reading
+    has_file = names.GENERATION_CONFIG in folder
+    architectures = folder.json(names.MODEL_CONFIG).get("architectures")
+    if not (has_file or names.MODEL_CONFIG in folder):
+        return {}
+    if architectures and not (has_file or subject.template or _GENERATES.search(str(architectures))):
+        return {}
+    stops, eos = model_configs.stop_ids(folder), reading.roles.get("eos")
+    wanted = {_end_of_turn(subject): "the chat template's end of turn", eos: "the eos token"}
+    if not stops and not has_file:
+        del wanted[eos]  # the model's class has a default, which may well be right
+    return {text: what for text, what in wanted.items() if text in reading.ids and reading.ids[text] not in stops}
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    file = names.GENERATION_CONFIG if names.GENERATION_CONFIG in subject.folder else names.MODEL_CONFIG
+    missing = _missing(subject)
+    for text, what in missing.items():
+        stops = model_configs.stop_ids(subject.folder)
+        evidence = f"{what} {quoted(text)} ({subject.reading.ids[text]}) is not among the stop ids {stops}"
+        # Chat still ends where the template's own marker stops it.
+        chat_ends = _end_of_turn(subject) not in (None, *missing)
+        harm = "transformers' `generate` runs on past it"
+        yield Problem(file, evidence, harm, f"Add it to `eos_token_id` in {names.GENERATION_CONFIG}", "warning" if chat_ends else None)
+
+
+def fix(subject: Subject) -> Folder:
+    reading = subject.reading
+    stops = model_configs.stop_ids(subject.folder) or model_configs.as_ids(reading.ids.get(reading.roles.get("eos", "")))
+    ids = stops + [reading.ids[text] for text in _missing(subject)]
+    return model_configs.with_generation(subject.folder, {"eos_token_id": model_configs.stop_value(ids)})
+
+
+RULE = Rule("eos or the template's end of turn is not among the stop ids", "error", find, fix)

@@ -1,0 +1,122 @@
+"""A folder under check, and what several rules want to know of it."""
+
+import re
+from functools import cached_property
+
+from migrator.errors import TokmigError
+from migrator.files import names
+from migrator.files.folder import Folder
+from migrator.files.jsontext import Json
+from migrator.files.tokenizer_json import TokenizerJson
+from migrator.files.vocabulary import Vocabulary
+from migrator.loaders import sources
+from migrator.loaders.faults import Cause, Fault
+from migrator.loaders.reader import read_all
+from migrator.loaders.reading import Reading, Readings
+from migrator.loaders.releases import V4_57_SLOW
+from migrator.migration import repairs
+from migrator.migration.planner import plan_migration
+from migrator.release import chat_templates
+from migrator.wording import some
+
+REPLY = "Fine, thanks"
+_TALK = [{"role": "user", "content": "How are you"}, {"role": "assistant", "content": REPLY}]
+
+
+class Unreadable(Exception):
+    """No loader reads the folder. Other rules say why, and those that need a reading stay quiet."""
+
+
+class Subject:
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+
+    @property
+    def config(self) -> Json:
+        return self.folder.config
+
+    @property
+    def has_decoder(self) -> bool:
+        return names.DECODER in self.config
+
+    @cached_property
+    def readings(self) -> Readings:
+        return read_all(self.folder)
+
+    @property
+    def reading(self) -> Reading:
+        if self.readings.best is None:
+            raise Unreadable
+        return self.readings.best
+
+    @property
+    def plain_vocabulary(self) -> Vocabulary:
+        """That of the vocabulary files, which can be shorter than tokenizer.json's."""
+        return self.readings.working.get(V4_57_SLOW, self.reading).vocabulary
+
+    @property
+    def tokenizer_json(self) -> TokenizerJson | None:
+        return sources.tokenizer_json(self.folder)
+
+    @property
+    def declaring_files(self) -> list[str]:
+        """The files whose roles and lists the loaders read."""
+        return [name for name in (names.CONFIG, *([] if self.has_decoder else [names.MAP])) if name in self.folder]
+
+    def faults(self, *causes: Cause) -> list[tuple[Fault, str]]:
+        """Each distinct fault of these causes, with the loaders that it stops, in prose."""
+        doubts = {loader: reading.doubt for loader, reading in self.readings.loaded.items() if reading.doubt}
+        found: dict[str, tuple[Fault, list[str]]] = {}
+        for loader, fault in sorted((doubts | self.readings.faults).items()):
+            if fault.cause in causes:
+                found.setdefault(fault.text, (fault, []))[1].append(loader.name)
+        return [(fault, some(loaders, most=5)) for fault, loaders in found.values()]
+
+    def with_config(self, config: Json) -> Folder:
+        """The folder with this config, and with what else a loader that can now read it needs to agree."""
+        config = repairs.repaired(self.folder, self.readings, config, causes=[Cause.PREFIX_NEEDS_MODEL])
+        return self.folder.with_json(names.CONFIG, config)
+
+    @cached_property
+    def migration(self) -> Folder | TokmigError:
+        try:
+            return plan_migration(self.folder).folder
+        except TokmigError as error:
+            return error
+
+    def migrated(self) -> Folder:
+        if isinstance(self.migration, TokmigError):
+            raise self.migration
+        return self.migration
+
+    @cached_property
+    def template(self) -> tuple[str, str] | None:
+        """The file that holds the default chat template, and its text."""
+        for file, templates in chat_templates.copies(self.folder).items():
+            return file, templates.get("default") or next(iter(templates.values()))
+        return None
+
+    @cached_property
+    def rendered(self) -> list[str]:
+        """What the template prints for a finished talk, then for prompts. Empty where it refuses the talk."""
+        if self.template is None:
+            return []
+        from migrator.templating.sandbox import render
+
+        roles = {f"{role}_token": text for role, text in self.reading.roles.items()}
+        talks = [_TALK, _TALK[:1], [{"role": "system", "content": "Be brief"}, _TALK[0]]]
+        contexts = [roles | {"messages": talk, "add_generation_prompt": talk is not _TALK} for talk in talks]
+        texts = render(self.template[1], contexts, self.folder.place_of(self.template[0]), for_chat=True)
+        return [text for text in texts if isinstance(text, str)] if isinstance(texts[0], str) else []
+
+    @cached_property
+    def markers(self) -> list[str]:
+        """The added tokens that the template prints."""
+        printed = "\n".join(self.rendered)
+        present = [token.content for token in self.reading.table.values() if token.content in printed] if printed else []
+        return list(dict.fromkeys(text for text in any_of(present).findall(printed) if not text.isspace()))
+
+
+def any_of(texts: list[str]) -> re.Pattern[str]:
+    """Matches as tokenizers do: the longest at each place."""
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")

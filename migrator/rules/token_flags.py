@@ -1,0 +1,36 @@
+"""A strip flag eats the white space beside a token, and a normalized token is matched only as the normalizer spells it."""
+
+import re
+from collections.abc import Iterator
+
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.wording import quoted
+
+_RESPELLS = re.compile("Prepend|Lowercase|lowercase=true")
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    if subject.template is None:
+        return
+    reading, printed = subject.reading, "\0".join(subject.rendered)
+    # With no pipeline to go by, a SentencePiece model is converted, and gets a space prepended.
+    respells = _RESPELLS.search(reading.pipeline.normalizer) if reading.pipeline else reading.settings.get("legacy", True)
+    tokens = {token.content: token for token in reading.table.values()}
+    for text in subject.markers:
+        token, marker = tokens[text], re.escape(text)
+        effects = (
+            (token.rstrip, rf"{marker}\s", "rstrip", "loses the white space after the marker"),
+            (token.lstrip, rf"\s{marker}", "lstrip", "loses the white space before the marker"),
+            (token.single_word, rf"\w{marker}|{marker}\w", "single_word", "is split into pieces"),
+            (token.normalized and respells and reading.cls.rust, rf"[^ \0]{marker}", "normalized", "may be split into pieces"),
+        )
+        for is_set, context, flag, effect in effects:
+            if is_set and (match := re.search(context, printed)):
+                evidence = f"the template's marker {quoted(text)} has `{flag}`"
+                advice = "Clear the flag, unless the model was trained that way"
+                yield Problem(subject.template[0], evidence, f"{quoted(match[0])} {effect}", advice)
+                break
+
+
+RULE = Rule("`normalized` or a strip flag on a template marker changes how it splits", "warning", find)

@@ -1,0 +1,39 @@
+"""Servers decode with `skip_special_tokens`, and only then look for tool calls and reasoning."""
+
+import re
+from collections.abc import Iterator
+
+from migrator.files import model_configs, names
+from migrator.files.folder import Folder
+from migrator.release.reflagging import reflagged
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.wording import some_tokens
+
+_MARKER = re.compile(
+    r"[<\[][|｜/]{0,2}((start|begin|end)_(of_)?)?(think(ing)?|thought|reasoning|(tool|function)[_▁]?calls?|tool_response)"
+    r"([_▁](start|begin|end))?[|｜]?[>\]]",
+    re.IGNORECASE,
+)
+
+
+def special_markers(subject: Subject) -> list[str]:
+    reading = subject.reading
+    found = [text for text, i in reading.ids.items() if _MARKER.fullmatch(text) and reading.table[i].special]
+    stops = model_configs.stop_ids(subject.folder)
+    return [text for text in found if text not in reading.roles.values() and reading.ids[text] not in stops]
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    if markers := special_markers(subject):
+        harm = "Decoding drops it before a tool or reasoning parser sees it"
+        yield Problem(names.CONFIG, f"`special` is set on {some_tokens(markers)}", harm, "Set `special: false`")
+
+
+def fix(subject: Subject) -> Folder:
+    return reflagged(subject.folder, special_markers(subject), special=False)
+
+
+RULE = Rule(
+    "a tool or reasoning marker is special, so decoding drops it", "advice", find, fix, asks=True, changes=("flags", "list")
+)

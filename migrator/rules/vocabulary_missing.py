@@ -1,0 +1,77 @@
+"""Without its vocabulary, 4.x raises, and 5.x may load a hollow tokenizer that knows only the special tokens."""
+
+from collections.abc import Iterator
+
+from migrator.errors import FileError
+from migrator.files import names, sentencepiece_model
+from migrator.files.folder import File
+from migrator.files.sentencepiece_model import SentencePieceModel
+from migrator.files.tokenizer_json import TokenizerJson
+from migrator.files.vocabulary import LineVocabulary, json_vocabulary, merges_of
+from migrator.loaders.faults import Cause
+from migrator.loaders.frames import stated_frame
+from migrator.loaders.releases import V4_57_SLOW
+from migrator.rules.rule import Problem, Rule
+from migrator.rules.subject import Subject
+from migrator.wording import quoted
+
+_AGAIN = "Download or copy it again"
+
+
+def find(subject: Subject) -> Iterator[Problem]:
+    folder, damaged = subject.folder, False
+    for name, file in folder.files.items():
+        if names.is_vocabulary(name):
+            try:
+                _read_whole(file, subject)
+            except FileError as error:
+                damaged = True
+                # Beside a tokenizer.json, the other files serve only the Python class.
+                is_spare = name != names.TOKENIZER and names.TOKENIZER in folder
+                harm = "`use_fast=False` and converters fail" if is_spare else "transformers cannot load the tokenizer"
+                evidence = f"{error.place}: {error.cause}"
+                yield Problem(name, evidence, harm, error.hint or _AGAIN, "warning" if is_spare else None)
+    if damaged:
+        return
+    for fault, loaders in subject.faults(Cause.NO_VOCABULARY, Cause.FILES_MISSING):
+        if loaders != V4_57_SLOW.name:
+            harm = f"transformers {loaders} cannot load it, or load it with no vocabulary"
+            yield Problem(fault.file, fault.text, harm, "Put the model's vocabulary files in this folder")
+            return
+
+
+def _read_whole(file: File, subject: Subject) -> None:
+    if file.is_pointer:
+        raise FileError("this is a Git LFS pointer, not the file itself", file.place, "Run `git lfs pull`")
+    if file.name == names.TOKENIZER:
+        parsed = file.parsed(TokenizerJson)
+        _ = parsed.added, stated_frame(parsed)
+        prefix = parsed.document["model"].get("continuing_subword_prefix") or ""
+        _check_merges(parsed.merges, parsed.vocabulary.ids, len(prefix), file)
+    elif file.name == names.VOCAB_JSON:
+        file.parsed(json_vocabulary)
+    elif file.name == names.VOCAB_TXT:
+        file.parsed(LineVocabulary)
+    elif file.name == names.MERGES and names.TOKENIZER not in subject.folder:
+        # Python-only classes each have a format of their own for this file.
+        best = subject.readings.best
+        if best and best.verified and best.cls.rust and best.knows_vocabulary:
+            _check_merges(file.parsed(merges_of), best.vocabulary.ids, 0, file)
+    elif file.name.endswith((".model", ".spm")) and not sentencepiece_model.is_tiktoken(file):
+        file.parsed(SentencePieceModel)
+
+
+def _check_merges(merges: list[str], ids: dict[str, int], prefix: int, file: File) -> None:
+    for merge in merges:
+        left, _, right = merge.partition(" ")
+        if not (left in ids and right in ids and left + right[prefix:] in ids) and not _fits_as_pair(merge, ids, file):
+            raise FileError(f"the merge {quoted(merge)} is cut off, or not of two tokens of the vocabulary", file.place)
+
+
+def _fits_as_pair(merge: str, ids: dict[str, int], file: File) -> bool:
+    """Written as a pair, a merge's tokens may hold spaces themselves."""
+    is_pair = file.name == names.TOKENIZER and file.parsed(TokenizerJson).merges_are_pairs
+    return is_pair and any(merge[:at] in ids and merge[at + 1 :] in ids for at, char in enumerate(merge) if char == " ")
+
+
+RULE = Rule("the class needs a vocabulary and it is absent, cut off or a Git LFS pointer", "error", find)

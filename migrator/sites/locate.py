@@ -1,0 +1,113 @@
+"""Finds tokenizer folders by their files."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from migrator.errors import TokmigError, from_os_error
+from migrator.files import names
+from migrator.sites import sniff
+from migrator.sites.site import Site, holds_tokenizer
+from migrator.wording import some
+
+HUB = "hf://"
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Sequence[PathLike]
+
+# The Hub cache marks a file as absent with an empty one under `.no_exist`.
+_SKIPPED = frozenset({".git", ".hg", ".svn", ".no_exist", "node_modules", "site-packages", "__pycache__"})
+_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
+
+
+def as_list(paths: Paths) -> list[str]:
+    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
+
+
+def locate_all(paths: Paths, skip: str | None = None) -> Iterator[Site]:
+    """With several paths, each one's own name leads the `relative` of its sites."""
+    given = list(dict.fromkeys(as_list(paths)))
+    if len(given) == 1:
+        yield from locate(given[0], skip)
+        return
+    seen = set()
+    for path in given:
+        for site in locate(path, skip):
+            if (place := os.path.abspath(site.place)) not in seen:  # two files of one folder, say
+                seen.add(place)
+                yield replace(site, relative=os.path.join(own_name(path), site.relative))
+
+
+def own_name(path: str) -> str:
+    if path.startswith(HUB):
+        return next((part for part in reversed(path.partition("@")[0].split("/")) if part.strip(".") and "*" not in part), "")
+    path = os.path.abspath(path)
+    if os.path.isfile(path):
+        path = os.path.dirname(path) if names.belongs_to_tokenizer(os.path.basename(path)) else os.path.splitext(path)[0]
+    return os.path.basename(path)
+
+
+def locate(path: str, skip: str | None = None) -> Iterator[Site]:
+    """Every site under `path`, in a stable order. What goes wrong becomes a site that raises when it is opened."""
+    try:
+        if path.startswith(HUB):
+            from migrator.hub.sites import hub_sites
+
+            yield from hub_sites(path)
+        elif os.path.isdir(path):
+            yield from _tree(path, skip and os.path.realpath(skip))
+        elif os.path.isfile(path):
+            yield _file_site(path)
+        else:
+            hint = f"For a model on the Hub, write {HUB}{path}" if path.count("/") == 1 and path[0].isalnum() else ""
+            raise TokmigError("no such file or folder", path, hint)
+    except OSError as error:
+        yield Site(path, error=from_os_error(error))
+    except TokmigError as error:
+        yield Site(path, error=error)
+
+
+def locate_one(path: PathLike) -> Site:
+    """The tokenizer at `path` itself, or else the only one under it."""
+    sites = locate(os.fspath(path))
+    first = next(sites)
+    if first.relative and (more := list(islice(sites, 8))):
+        found = some(site.relative for site in (first, *more))
+        raise TokmigError(f"this holds several tokenizers ({found})", os.fspath(path), "Name one of them")
+    return first
+
+
+def _file_site(path: str) -> Site:
+    directory, name = os.path.split(path)
+    directory = directory or os.curdir
+    if names.belongs_to_tokenizer(name):
+        return Site(directory, directory=directory)
+    kind = sniff.format_of(path)
+    if kind == sniff.PRESET:
+        raise TokmigError("this is a preset, not a tokenizer", path, "Expand it with `tokmig generate`")
+    return Site(path, directory=directory, aliases={kind: name})
+
+
+def _tree(root: str, skip: str | None) -> Iterator[Site]:
+    found = False
+    pending = [(root, "")]
+    while pending:
+        directory, relative = pending.pop()
+        try:
+            entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in os.scandir(directory)}
+        except OSError as error:
+            found = True
+            yield Site(directory, relative, error=from_os_error(error))
+            continue
+        if relative and (not _ENVIRONMENT_MARKERS.isdisjoint(entries) or (skip and os.path.realpath(directory) == skip)):
+            continue
+        if holds_tokenizer(entries):
+            found = True
+            yield Site(directory, relative, directory)
+        below = sorted((name for name, is_folder in entries.items() if is_folder and name not in _SKIPPED), reverse=True)
+        pending += [(os.path.join(directory, name), os.path.join(relative, name)) for name in below]
+    if not found:
+        if not any(map(names.is_vocabulary, os.listdir(root))):
+            hint = f"A tokenizer folder holds {names.CONFIG}, {names.MAP} or {names.TOKENIZER}"
+            raise TokmigError("there is no tokenizer in or under this folder", root, hint)
+        yield Site(root, directory=root)

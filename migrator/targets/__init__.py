@@ -1,0 +1,45 @@
+"""The formats that `generate` writes. Each is one module here with a `build` function."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import import_module
+
+from migrator.errors import TokmigError, UnknownIds, suggest
+from migrator.source import Source
+from migrator.wording import quoted, some_tokens
+
+NAMES = ("unified", "legacy", "v5", "tiktoken", "sentencepiece", "tekken", "gguf", "ollama", "markdown")
+
+
+@dataclass
+class Output:
+    """`notes` say what the format cannot carry."""
+
+    files: dict[str, bytes]
+    notes: list[str] = field(default_factory=list)
+
+
+def builder(name: str) -> Callable[[Source], Output]:
+    if name not in NAMES:
+        raise TokmigError(f"there is no target {quoted(name)}", hint=suggest(name, NAMES))
+    build: Callable[[Source], Output] = import_module(f"{__name__}.{name}").build
+    return build
+
+
+def summary(name: str) -> str:
+    return str(import_module(f"{__name__}.{name}").__doc__).splitlines()[0]
+
+
+def require_ids(source: Source, target: str) -> None:
+    if missing := source.tokens.unnumbered:
+        hint = "Give `first_id` or `base` in the preset, or `--base`"
+        raise UnknownIds(f"the {target} target needs ids, and there are none for {some_tokens(missing)}", source.name, hint)
+
+
+def refusal(source: Source, target: str, cause: str, hint: str = "") -> TokmigError:
+    return TokmigError(f"the {target} target would be wrong: {cause}", source.name, hint)
+
+
+def lost_flags(source: Source, target: str, carried: tuple[str, ...] = ("special",)) -> list[str]:
+    flagged = [text for text, token in source.tokens.tokens.items() if set(token.flags).difference(carried)]
+    return [f"{target} cannot carry the flags of {some_tokens(flagged)}"] if flagged else []

@@ -1,0 +1,27 @@
+"""Mistral's special_tokens table, for tekken.json"""
+
+from migrator.files import jsontext
+from migrator.source import Source
+from migrator.targets import Output, lost_flags, refusal, require_ids
+from migrator.wording import quoted
+
+_FIXED_ROLES = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "pad": "<pad>"}
+
+
+def build(source: Source) -> Output:
+    require_ids(source, "tekken")
+    tokens = source.tokens
+    for rank, text in enumerate(tokens.tokens):
+        if tokens.ids[text] != rank:
+            cause = f"special tokens come first there, so {quoted(text)} would have id {rank}, not {tokens.ids[text]}"
+            raise refusal(source, "tekken", cause, "Number the tokens from 0, with no gap")
+    table = [
+        {"rank": rank, "token_str": token.content, "is_control": token.special} for rank, token in tokens.table.items()
+    ]
+    notes = lost_flags(source, "tekken") + [
+        f"mistral-common takes {quoted(fixed)} as {role}, not {quoted(tokens.roles[role])}"
+        for role, fixed in _FIXED_ROLES.items()
+        if tokens.roles.get(role, fixed) != fixed
+    ]
+    document = {"config": {"default_num_special_tokens": len(table)}, "special_tokens": table}
+    return Output({"tekken_special_tokens.json": jsontext.dump(document)}, notes)

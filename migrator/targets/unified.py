@@ -1,0 +1,24 @@
+"""The unified tokenizer_config.json; with a base, a whole release"""
+
+from migrator.files import jsontext, names, spelling
+from migrator.migration.repairs import portable_class
+from migrator.release.build import build_release
+from migrator.release.declaring import with_list, with_roles
+from migrator.source import Source
+from migrator.targets import Output, require_ids
+
+
+def build(source: Source) -> Output:
+    if source.base:
+        folder, notes = build_release(source, source.base)
+        return Output({name: file.data for name, file in folder.files.items()}, notes)
+    require_ids(source, "unified")
+    tokens = source.tokens
+    config = with_list(with_roles(dict(tokens.settings), tokens.roles), tokens.listed)
+    config[names.DECODER] = spelling.as_decoder(tokens.table)
+
+    config = portable_class(config)
+    notes = ["there is no base, so this config needs a vocabulary beside it to load"]
+    if tokens.stop:
+        notes.append(f"without a base there is no {names.GENERATION_CONFIG} to hold `stop`")
+    return Output({names.CONFIG: jsontext.dump(dict(sorted(config.items())))}, notes)

@@ -1,0 +1,1 @@
+"""Jinja: tokmig's own templates run in this process, and strangers' in a bounded one."""
