@@ -8,7 +8,12 @@ from pathlib import Path
 import sentencepiece
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
-CONFIG, MAP, ADDED, TOKENIZER = "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "tokenizer.json"
+CONFIG, MAP, ADDED, TOKENIZER = (
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "tokenizer.json",
+)
 LIST, EXTRA, DECODER = "additional_special_tokens", "extra_special_tokens", "added_tokens_decoder"
 GENERIC = "PreTrainedTokenizerFast"
 
@@ -142,7 +147,11 @@ def piece_bpe(model, added=(), **stages):
 
 
 def unigram(pieces, added=(), **stages):
-    model = {"type": "Unigram", "unk_id": pieces.index("<unk>"), "vocab": [[piece, 0.0 if piece == "<unk>" else -1.0] for piece in pieces]}
+    model = {
+        "type": "Unigram",
+        "unk_id": pieces.index("<unk>"),
+        "vocab": [[piece, 0.0 if piece == "<unk>" else -1.0] for piece in pieces],
+    }
     return tokenizer_json(model, added, **({"pre_tokenizer": METASPACE, "decoder": METASPACE} | stages))
 
 

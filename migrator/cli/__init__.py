@@ -1,27 +1,22 @@
 """The command line, which only parses and prints."""
 
+import gc
 import io
-import os
 import sys
 
-from migrator.errors import TokmigError, from_os_error
+from migrator.cli.app import app
+from migrator.cli.printing import complain
+from migrator.results import Result
 
 
 def main() -> None:
-    from migrator.cli.app import app
-    from migrator.cli.printing import complain
-
+    # Token tables are many small objects with no cycles, which the collector would walk again and again.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tokmig")
-    except TokmigError as error:
-        complain(str(error))
-        sys.exit(2)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(2)
-    except OSError as error:
-        complain(str(from_os_error(error)))
+    except Exception as error:
+        complain(Result.of_error("tokmig", error).message)
         sys.exit(2)

@@ -1,161 +1,118 @@
 """The commands and their options. Each imports its job when it runs, so that `--help` stays quick."""
 
+import sys
 from collections.abc import Callable
-from enum import StrEnum
-from pathlib import Path
-from typing import Annotated, NoReturn
+from functools import partial
+from typing import Any, NoReturn
 
-import typer
-from typer import Argument, Option
+import click
 
 import migrator
-from migrator.cli import printing
+from migrator.cli import options, printing
+from migrator.cli.options import PATH
 from migrator.errors import TokmigError
 from migrator.results import Result
 
-app = typer.Typer(
-    help="Author, migrate and check the special tokens of language-model tokenizers.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 
-_PATH = "A tokenizer folder, one of its files, or hf://org/name."
-OnePath = Annotated[str, Argument(help=_PATH, metavar="PATH")]
-ManyPaths = Annotated[list[str], Argument(help="Tokenizer folders, their files, trees of them, or hf://org/name.", metavar="PATH...")]
-Check = Annotated[bool, Option("--check", help="Write nothing; exit 1 if something would change.")]
-Diff = Annotated[bool, Option("--diff", help="Write nothing; print the changes as a diff.")]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
-Force = Annotated[bool, Option("--force", help="Replace files that differ.")]
-Jobs = Annotated[int | None, Option(min=1, max=512, help="Processes for a large batch. Default: one a core.", metavar="N")]
-Report = Annotated[Path | None, Option(help="Also write the summary to this Markdown file.", metavar="FILE.md")]
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(migrator.__version__, message="tokmig %(version)s")
+@options.show_completion
+def app() -> None:
+    """Author, migrate and check the special tokens of language-model tokenizers.
 
-
-class Kind(StrEnum):
-    presets = "presets"
-    targets = "targets"
-    rules = "rules"
-
-
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    github = "github"
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"tokmig {migrator.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _main(version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False) -> None:
-    pass
-
-
-def _result_of(job: Callable[[], Result], path: str) -> Result:
-    try:
-        return job()
-    except Exception as error:
-        return Result.of_error(path, error)
+    A PATH is a tokenizer folder, one of its files, a tree that holds many such folders, or hf://org/name.
+    """
 
 
 def _finish(job: Callable[[], Result], path: str, as_json: bool, check: bool = False) -> NoReturn:
-    result = _result_of(job, path)
+    try:
+        result = job()
+    except Exception as error:
+        result = Result.of_error(path, error)
     if as_json:
         printing.say_json(result)
     elif result.failed:
         printing.complain(result.message)
     else:
         printing.say_result(result, with_files=True)
-    raise typer.Exit(printing.exit_code(result, check))
-
-
-def _split(values: list[str] | None) -> list[str]:
-    return [name.strip() for value in values or () for name in value.split(",")]
+    sys.exit(printing.exit_code(result, check))
 
 
 @app.command()
+@options.paths
+@click.option("--out", type=PATH, metavar="DIR", help="Mirror the input here, without weights, and leave it as it is.")
+@click.option("--prefer", type=click.Choice(["4", "5"]), help="On a conflict, keep 4.57's or 5.27's reading.")
+@click.option("--prune", is_flag=True, help="Remove legacy files that no known consumer needs.")
+@click.option("--vocab", type=PATH, metavar="V", help="Where there is no vocabulary: a file, folder or Hub model.")
+@click.option("--first-id", type=int, metavar="N", help="Where there is no vocabulary: number the tokens from here.")
+@click.option("--pr", is_flag=True, help="Open a pull request on each Hub repository.")
+@click.option("--yes", "-y", is_flag=True, help="Open pull requests without asking.")
+@options.in_batches
+@options.writing
 def migrate(
-    paths: ManyPaths,
-    out: Annotated[str | None, Option(help="Mirror the input here instead of changing it.", metavar="DIR")] = None,
-    prefer: Annotated[int | None, Option(help="On a conflict, keep 4.57's or 5.27's reading.", metavar="4|5")] = None,
-    prune: Annotated[bool, Option("--prune", help="Remove legacy files that no known consumer needs.")] = False,
-    vocab: Annotated[str | None, Option(help="Where there is no vocabulary: a file, folder or Hub model.", metavar="V")] = None,
-    first_id: Annotated[int | None, Option(help="Where there is no vocabulary: number tokens from here.", metavar="N")] = None,
-    pr: Annotated[bool, Option("--pr", help="Open a pull request on each Hub repository.")] = False,
-    yes: Annotated[bool, Option("--yes", "-y", help="Open pull requests without asking.")] = False,
-    jobs: Jobs = None,
-    report: Report = None,
-    check: Check = False,
-    diff: Diff = False,
-    as_json: AsJson = False,
+    paths: tuple[str, ...],
+    prefer: str | None,
+    pr: bool,
+    yes: bool,
+    jobs: int | None,
+    report: str | None,
+    check: bool,
+    diff: bool,
+    as_json: bool,
+    **choices: Any,
 ) -> None:
-    """Upgrade tokenizers to the unified config, with no change for any loader."""
+    """Upgrade to the unified config, with no change for any loader."""
     from migrator.cli import batch
     from migrator.commands.migrate import Migrate
     from migrator.writing.delivery import Delivery
 
-    job = Migrate(out, prefer, prune, vocab, first_id, Delivery(check, diff))
+    job = Migrate(prefer=int(prefer) if prefer else None, delivery=Delivery(check, diff), **choices)
     results = job.each(paths, jobs, (lambda repositories: yes or _confirm(repositories)) if pr else None)
-    batch.run(results, paths, printing.say_json if as_json else printing.say_result, check, report, "tokmig migrate")
+    batch.run("migrate", paths, results, printing.say_json if as_json else printing.say_result, check, report)
 
 
 def _confirm(repositories: list[str]) -> bool:
     for repository in repositories:
         printing.say(f"  {repository}", err=True)
-    try:
-        return typer.confirm(f"Open a pull request on each of these ({len(repositories)})?", err=True)
-    except typer.Abort:
-        return False
+    printing.say(f"Open a pull request on each of these ({len(repositories)})? [y/N]", err=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 @app.command()
-def generate(
-    preset: Annotated[str, Argument(help="A preset file, a built-in name, or an existing tokenizer.")],
-    target: Annotated[list[str] | None, Option(help="A format from `tokmig list targets`. Default: unified.", metavar="T")] = None,
-    base: Annotated[str | None, Option(help="A tokenizer to build on, instead of the preset's.", metavar="B")] = None,
-    template: Annotated[list[str] | None, Option(help="Your own Jinja template.", metavar="F.j2")] = None,
-    out: Annotated[str | None, Option(help="Default: build/NAME, which is rewritten freely.", metavar="DIR")] = None,
-    force: Force = False,
-    check: Check = False,
-    diff: Diff = False,
-    as_json: AsJson = False,
-) -> None:
-    """Expand a preset into a release, or into any other format."""
+@click.argument("preset", type=PATH)
+@options.names("--target", "targets", "A format from `tokmig list targets`. Default: unified.")
+@click.option("--base", type=PATH, metavar="B", help="A tokenizer to build on, instead of the preset's.")
+@click.option("--template", multiple=True, type=PATH, metavar="F.j2", help="Your own Jinja template.")
+@click.option("--out", type=PATH, metavar="DIR", help="Default: build/NAME, which is rewritten freely.")
+@options.force
+@options.writing
+def generate(preset: str, target: list[str], template: tuple[str, ...], as_json: bool, **choices: Any) -> None:
+    """Expand a preset into a release, or into any other format.
 
-    def job() -> Result:
-        return migrator.generate(
-            preset, targets=_split(target), base=base, templates=template or (), out=out, force=force, check=check, diff=diff
-        )
-
-    _finish(job, preset, as_json, check)
+    PRESET is a file, a name from `tokmig list presets`, or an existing tokenizer.
+    """
+    job = partial(migrator.generate, preset, targets=target, templates=template, **choices)
+    _finish(job, preset, as_json, choices["check"])
 
 
 @app.command()
-def verify(
-    a: Annotated[str, Argument(help=f"The tokenizer before. {_PATH}")],
-    b: Annotated[str, Argument(help="The tokenizer after.")],
-    compatible: Annotated[bool, Option("--compatible", help="Only ask whether every old id means the same.")] = False,
-    loader: Annotated[list[str] | None, Option(help="Also ask real transformers: a release, or a Python.", metavar="L")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Say whether two tokenizers are equivalent, and list what differs."""
-    _finish(lambda: migrator.verify(a, b, compatible=compatible, loaders=loader or ()), b, as_json)
+@click.argument("a", type=PATH)
+@click.argument("b", type=PATH)
+@click.option("--compatible", is_flag=True, help="Only ask whether every id of A means the same in B.")
+@click.option("--loader", multiple=True, metavar="L", help="Also ask real transformers: a release, or a Python's path.")
+@options.as_json
+def verify(a: str, b: str, compatible: bool, loader: tuple[str, ...], as_json: bool) -> None:
+    """Say whether two tokenizers are equivalent, and what differs."""
+    _finish(partial(migrator.verify, a, b, compatible=compatible, loaders=loader), b, as_json)
 
 
 @app.command()
-def extract(
-    path: OnePath,
-    out: Annotated[str | None, Option(help="Default: standard output.", metavar="FILE")] = None,
-    force: Force = False,
-    check: Check = False,
-    diff: Diff = False,
-    as_json: AsJson = False,
-) -> None:
-    """Write the shortest readable preset for an existing tokenizer."""
+@click.argument("path", type=PATH)
+@click.option("--out", type=PATH, metavar="FILE", help="Default: standard output.")
+@options.force
+@options.writing
+def extract(path: str, out: str | None, force: bool, check: bool, diff: bool, as_json: bool) -> None:
+    """Write the shortest readable preset for a tokenizer."""
     from migrator.commands.extract import preset_text, save
     from migrator.writing.delivery import Delivery
 
@@ -165,54 +122,59 @@ def extract(
         raise TokmigError("`--check` and `--diff` compare with a file", hint="Name it with `--out`")
     if as_json:
         _finish(lambda: Result(path, "extracted", preset=preset_text(path, None)), path, as_json)
-    typer.echo(preset_text(path, None).encode(), nl=False)
+    click.echo(preset_text(path, None).encode(), nl=False)
 
 
 @app.command()
-def rename(
-    path: OnePath,
-    old: Annotated[str, Argument(help="The token's text now.")],
-    new: Annotated[str, Argument(help="Its new text.")],
-    special: Annotated[bool | None, Option("--special/--no-special", help="Default: as it is; a slot becomes special.")] = None,
-    check: Check = False,
-    diff: Diff = False,
-    as_json: AsJson = False,
-) -> None:
+@click.argument("path", type=PATH)
+@click.argument("old")
+@click.argument("new")
+@click.option("--special/--no-special", default=None, help="Default: as it is; a vocabulary slot becomes special.")
+@options.writing
+def rename(path: str, old: str, new: str, as_json: bool, **choices: Any) -> None:
     """Give a token new text and keep its id, in every file."""
-    _finish(lambda: migrator.rename(path, old, new, special=special, check=check, diff=diff), path, as_json, check)
+    _finish(partial(migrator.rename, path, old, new, **choices), path, as_json, choices["check"])
 
 
 @app.command("check")
+@options.paths
+@click.option("--fix", is_flag=True, help="Mend what can be mended.")
+@options.names("--select", "rules", "Run only this rule, and allow its fix.")
+@options.names("--ignore", "rules", "Leave this rule out.")
+@click.option("--format", "form", type=click.Choice(["text", "json", "github"]), default="text", help="How to print.")
+@options.in_batches
+@options.writing
 def check_command(
-    paths: ManyPaths,
-    fix: Annotated[bool, Option("--fix", help="Mend what can be mended.")] = False,
-    select: Annotated[list[str] | None, Option(help="Run only this rule, and allow its fix.", metavar="R")] = None,
-    ignore: Annotated[list[str] | None, Option(help="Leave this rule out.", metavar="R")] = None,
-    output: Annotated[Format, Option("--format", help="github prints workflow annotations.")] = Format.text,
-    jobs: Jobs = None,
-    report: Report = None,
-    check: Check = False,
-    diff: Diff = False,
-    as_json: AsJson = False,
+    paths: tuple[str, ...],
+    fix: bool,
+    select: list[str],
+    ignore: list[str],
+    form: str,
+    jobs: int | None,
+    report: str | None,
+    check: bool,
+    diff: bool,
+    as_json: bool,
 ) -> None:
     """Find what makes a tokenizer or a preset fail, by named rule."""
     from migrator.cli import batch
-    from migrator.commands import check as command
+    from migrator.commands.check import Check
     from migrator.writing.delivery import Delivery
 
-    job = command.Check(fix or check or diff, _split(select), _split(ignore), Delivery(check, diff))
-    printers: dict[Format, Callable[[Result], None]] = {
-        Format.text: printing.say_checked,
-        Format.json: printing.say_json,
-        Format.github: printing.say_annotations,
+    results = Check(fix or check or diff, select, ignore, Delivery(check, diff)).each(paths, jobs)
+    printers: dict[str, Callable[[Result], None]] = {
+        "text": printing.say_checked,
+        "json": printing.say_json,
+        "github": printing.say_annotations,
     }
-    say = printers[Format.json if as_json else output]
-    batch.run(job.each(paths, jobs), paths, say, check, report, "tokmig check", always_sum_up=True)
+    batch.run("check", paths, results, printers["json" if as_json else form], check, report)
 
 
 @app.command()
-def show(path: Annotated[str, Argument(help=f"{_PATH} Or a preset.")], as_json: AsJson = False) -> None:
-    """Show roles, ids and flags, and which file each came from."""
+@click.argument("path", type=PATH)
+@options.as_json
+def show(path: str, as_json: bool) -> None:
+    """Show the roles, ids and flags of a tokenizer or a preset."""
     from migrator.cli import tables
 
     try:
@@ -224,25 +186,22 @@ def show(path: Annotated[str, Argument(help=f"{_PATH} Or a preset.")], as_json: 
 
 
 @app.command()
-def undo(
-    paths: Annotated[list[str], Argument(help="Folders or trees.", metavar="PATH...")],
-    check: Check = False,
-    diff: Diff = False,
-    as_json: AsJson = False,
-) -> None:
+@options.paths
+@options.writing
+def undo(paths: tuple[str, ...], check: bool, diff: bool, as_json: bool) -> None:
     """Restore what the last writing command changed under PATH."""
     from migrator.cli import batch
     from migrator.commands.undo import undo_each
     from migrator.writing.delivery import Delivery
 
-    def say(result: Result) -> None:
-        printing.say_result(result, with_files=True)
-
-    batch.run(undo_each(paths, Delivery(check, diff)), paths, printing.say_json if as_json else say, check)
+    say = printing.say_json if as_json else partial(printing.say_result, with_files=True)
+    batch.run("undo", paths, undo_each(paths, Delivery(check, diff)), say, check)
 
 
 @app.command("list")
-def list_command(kind: Kind, as_json: AsJson = False) -> None:
+@click.argument("kind", type=click.Choice(["presets", "targets", "rules"]))
+@options.as_json
+def list_command(kind: str, as_json: bool) -> None:
     """List the built-in presets, the targets or the rules."""
     from migrator.cli import tables
     from migrator.commands.listing import listing
@@ -261,4 +220,4 @@ def schema() -> None:
     from migrator.files import jsontext
     from migrator.preset.schema import json_schema
 
-    typer.echo(jsontext.dump(json_schema()), nl=False)
+    click.echo(jsontext.dump(json_schema()), nl=False)

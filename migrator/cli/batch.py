@@ -3,11 +3,8 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NoReturn
-
-import typer
 
 from migrator.cli import printing
 from migrator.cli.summary import Summary
@@ -20,16 +17,15 @@ _REDRAW_SECONDS = 0.1
 
 
 def run(
+    command: str,
+    paths: Sequence[str],
     results: Iterable[Result],
-    paths: list[str],
     say: Callable[[Result], None],
     check: bool,
-    report: Path | None = None,
-    title: str = "",
-    always_sum_up: bool = False,
+    report: str | None = None,
 ) -> NoReturn:
-    if report and (report.is_dir() or not os.access(report.parent, os.W_OK)):
-        raise TokmigError("the report cannot be written here", str(report))
+    if report and (os.path.isdir(report) or not os.access(os.path.dirname(report) or os.curdir, os.W_OK)):
+        raise TokmigError("the report cannot be written here", report, "Name a file in an existing folder")
     summary, code = Summary(paths, with_details=report is not None), 0
     try:
         for result in _with_progress(results, paths) if sys.stderr.isatty() else results:
@@ -39,17 +35,17 @@ def run(
     except KeyboardInterrupt:
         printing.complain("interrupted. Every file is whole; run it again to go on, or `tokmig undo` to go back")
         code = 130
-    if always_sum_up or summary.outcomes.total() > 1:
+    if command == "check" or summary.outcomes.total() > 1:
         printing.say(summary.headline(), err=True)
     if summary.outcomes.total() > 1:
-        for count, what, command in summary.rows():
-            printing.say(f"{count:>7,}  {what}{f'  (next: {command})' if command else ''}", err=True)
+        for count, what, then in summary.rows():
+            printing.say(f"{count:>7,}  {what}{f'  (next: {then})' if then else ''}", err=True)
     if report:
-        summary.write_report(str(report), title)
-    raise typer.Exit(code)
+        summary.write_report(report, f"tokmig {command}")
+    sys.exit(code)
 
 
-def _with_progress(results: Iterable[Result], paths: list[str]) -> Iterator[Result]:
+def _with_progress(results: Iterable[Result], paths: Sequence[str]) -> Iterator[Result]:
     """The bar is drawn between results, not by a thread, and only once the run proves long enough to need one."""
     results, began, done = iter(results), time.monotonic(), 0
     for result in results:

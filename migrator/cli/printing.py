@@ -4,8 +4,8 @@ import json
 import os
 import sys
 
+import click
 import msgspec
-import typer
 
 from migrator.results import Finding, Result
 from migrator.wording import some, visible
@@ -25,7 +25,7 @@ def say(text: str, word: str = "", err: bool = False) -> None:
     stream = sys.stderr if err else sys.stdout
     if word and stream.isatty() and not os.environ.get("NO_COLOR"):
         colour = next((colour for colour, words in _COLOURS.items() if word.strip(" :") in words), "green")
-        word = typer.style(word, fg=colour, bold=True)
+        word = click.style(word, fg=colour, bold=True)
     print(f"{word} {visible(text)}" if word else visible(text), file=stream, flush=True)
 
 
@@ -44,11 +44,19 @@ def status_word(result: Result) -> str:
 def say_result(result: Result, with_files: bool = False) -> None:
     say_diff(result.diff)
     if result.failed:
-        say(result.message if result.message.startswith(result.path) else f"{result.path}: {result.message}", result.status, err=True)
+        say(
+            result.message if result.message.startswith(result.path) else f"{result.path}: {result.message}",
+            result.status,
+            err=True,
+        )
     else:
         files = f" ({some(result.files, most=8)})" if with_files and result.files else ""
         # With a diff on standard output, the rest goes aside so that the diff can be piped.
-        say(f"{result.path}{': ' if result.message else ''}{result.message}{files}", status_word(result), err=bool(result.diff))
+        say(
+            f"{result.path}{': ' if result.message else ''}{result.message}{files}",
+            status_word(result),
+            err=bool(result.diff),
+        )
     for difference in result.differences:
         say(f"  {difference}")
     for note in result.notes:
@@ -69,16 +77,28 @@ def place_of(result: Result, finding: Finding) -> str:
 
 def say_finding(result: Result, finding: Finding, in_place: bool = True) -> None:
     mark = {"yes": " [--fix]", "ask": f" [--fix --select {finding.rule}]", "no": ""}[finding.fix if in_place else "no"]
-    say(f"{place_of(result, finding)}: {finding.rule}: {finding.message}{mark}", f"{finding.severity}:", err=bool(result.diff))
+    say(
+        f"{place_of(result, finding)}: {finding.rule}: {finding.message}{mark}",
+        f"{finding.severity}:",
+        err=bool(result.diff),
+    )
 
 
 def say_checked(result: Result) -> None:
     say_diff(result.diff)
     for finding in result.fixed:
         word = "would fix:" if result.preview else "fixed:"
-        say(f"{place_of(result, finding)}: {finding.rule}: {finding.message.partition('. ')[0]}", word, err=bool(result.diff))
+        say(
+            f"{place_of(result, finding)}: {finding.rule}: {finding.message.partition('. ')[0]}",
+            word,
+            err=bool(result.diff),
+        )
     if result.fixed:
-        say(f"{result.path}: {'would write' if result.preview else 'wrote'} {some(result.files, most=8)}", "note:", err=bool(result.diff))
+        say(
+            f"{result.path}: {'would write' if result.preview else 'wrote'} {some(result.files, most=8)}",
+            "note:",
+            err=bool(result.diff),
+        )
     for note in result.notes:
         say(f"{result.path}: {note}", "note:", err=bool(result.diff))
     for finding in result.findings or ():

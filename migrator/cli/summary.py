@@ -1,10 +1,9 @@
 """A batch's results, counted by outcome and cause, for the terminal and for `--report`."""
 
 import shlex
-import shutil
-import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import IO
 
 from migrator import markdown
 from migrator.cli.printing import status_word
@@ -20,15 +19,21 @@ _NEXT = {
 }
 
 
+def _scratch_file() -> IO[str]:
+    import tempfile
+
+    return tempfile.TemporaryFile("w+", encoding="utf-8")
+
+
 class Summary:
     """Keeps counts and one example of each kind, so that it does not grow with the batch."""
 
-    def __init__(self, paths: list[str], with_details: bool) -> None:
+    def __init__(self, paths: Sequence[str], with_details: bool) -> None:
         self._paths = shlex.join(paths)
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self._rules: Counter[tuple[str, str, str]] = Counter()
         self._examples: dict[str, str] = {}
-        self._details = tempfile.TemporaryFile("w+", encoding="utf-8") if with_details else None  # noqa: SIM115
+        self._details = _scratch_file() if with_details else None
 
     def add(self, result: Result) -> None:
         self.outcomes[status_word(result), result.cause] += 1
@@ -55,7 +60,9 @@ class Summary:
                 command = _NEXT.get(cause or status, "").format(shlex.quote(self._examples[cause]))
                 yield count, f"{status}: {cause}" if cause else status, command
         order = ("error", "warning", "advice", "fixed", "would fix")
-        for (severity, rule, fix), count in sorted(self._rules.items(), key=lambda item: (order.index(item[0][0]), -item[1])):
+        for (severity, rule, fix), count in sorted(
+            self._rules.items(), key=lambda item: (order.index(item[0][0]), -item[1])
+        ):
             option = {"yes": "--fix", "ask": f"--fix --select {rule}"}.get(fix)
             yield count, f"{severity}: {rule}", f"tokmig check {self._paths} {option}" if option else ""
 
@@ -64,8 +71,10 @@ class Summary:
             report.write(f"# {title}\n\n{markdown.code(self._paths)}\n\n{self.headline()}\n")
             if rows := list(self.rows()):
                 report.write("\n| Count | Outcome | Next |\n|---:|---|---|\n")
-                report.writelines(f"| {n:,} | {what} | {markdown.cell(then) if then else ''} |\n" for n, what, then in rows)
+                report.writelines(
+                    f"| {n:,} | {what} | {markdown.cell(then) if then else ''} |\n" for n, what, then in rows
+                )
             if self._details and self._details.tell():
                 report.write("\n## Folders\n\n")
                 self._details.seek(0)
-                shutil.copyfileobj(self._details, report)
+                report.writelines(self._details)

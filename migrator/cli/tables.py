@@ -19,7 +19,9 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
     """Never wraps or cuts a cell, so that a token can be copied or searched for."""
     cells = [list(map(visible, row)) for row in rows]
     widths = [min(max(map(_width, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
-    padded = ("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells)
+    padded = (
+        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells
+    )
     print("\n".join(line.rstrip() for line in padded))
 
 
@@ -30,10 +32,15 @@ def _shown(text: str) -> str:
 def say_overview(overview: Overview) -> None:
     tokens = overview.tokens
     if tokens.roles:
-        roles = [(role, str(tokens.ids.get(text, "?")), _shown(text), overview.role_origins[role]) for role, text in tokens.roles.items()]
+        roles = [
+            (role, str(tokens.ids.get(text, "?")), _shown(text), overview.role_origins[role])
+            for role, text in tokens.roles.items()
+        ]
         say_table([("ROLE", "ID", "TOKEN", "FROM"), *roles])
         print()
-    rows = [(row.ids, _shown(row.pattern), " ".join(row.roles), " ".join(row.flags), row.origin) for row in overview.rows]
+    rows = [
+        (row.ids, _shown(row.pattern), " ".join(row.roles), " ".join(row.flags), row.origin) for row in overview.rows
+    ]
     say_table([("ID", "TOKEN", "ROLES", "FLAGS", "FROM"), *rows])
     length = "" if tokens.unnumbered or not tokens.length else f", {tokens.length:,} ids in all"
     say(f"{'; '.join([counted(len(tokens.tokens), 'added token') + length, *overview.notes])}", err=True)
@@ -42,9 +49,17 @@ def say_overview(overview: Overview) -> None:
 def say_overview_json(overview: Overview) -> None:
     tokens, listed = overview.tokens, set(overview.tokens.listed)
     entries = [
-        {"id": tokens.ids.get(text), **spelling.as_entry(tokens.tokens[text]), "listed": text in listed, "file": row.origin}
+        {
+            "id": tokens.ids.get(text),
+            **spelling.as_entry(tokens.tokens[text]),
+            "listed": text in listed,
+            "file": row.origin,
+        }
         for row in overview.rows
         for text in row.texts
     ]
-    roles = {role: {"content": text, "id": tokens.ids.get(text), "file": overview.role_origins[role]} for role, text in tokens.roles.items()}
+    roles = {
+        role: {"content": text, "id": tokens.ids.get(text), "file": overview.role_origins[role]}
+        for role, text in tokens.roles.items()
+    }
     say_json({"path": overview.path, "status": "ok", "roles": roles, "tokens": entries, "notes": overview.notes})

@@ -28,8 +28,9 @@ def preset_text(path: str, out: str | None) -> str:
     site = locate_one(path)
     tokenizer = Tokenizer.of(site.open())
     base = site.place if tokenizer.has_vocabulary else None
-    if base and out and not (os.path.isabs(base) or base.startswith(HUB)):
-        base = os.path.relpath(base, os.path.dirname(out) or os.curdir)
+    if base and not (os.path.isabs(base) or base.startswith(HUB)):
+        # A base is relative to its preset, and printed text may be saved anywhere.
+        base = os.path.relpath(base, os.path.dirname(out) or os.curdir) if out else os.path.abspath(base)
     text = to_yaml(preset_for(tokenizer, base))
     # The text must give the same tokens back on its own, with no base to fill in what it leaves out.
     again, _ = expand([layers.layer_of(text, "the extracted preset")], None)
@@ -40,7 +41,13 @@ def preset_text(path: str, out: str | None) -> str:
 
 def _essence(tokens: TokenSet) -> dict[str, object]:
     settings = repr(sorted(tokens.settings.items()))  # by spelling, since NaN equals nothing
-    return {"tokens": tokens.tokens, "ids": tokens.table, "roles": tokens.roles, "list": tokens.listed, "config": settings}
+    return {
+        "tokens": tokens.tokens,
+        "ids": tokens.table,
+        "roles": tokens.roles,
+        "list": tokens.listed,
+        "config": settings,
+    }
 
 
 def save(text: str, out: str, force: bool, delivery: Delivery) -> Result:

@@ -13,6 +13,11 @@ def listing(kind: str) -> list[dict[str, str]]:
         return [{"name": name, "summary": targets.summary(name)} for name in targets.NAMES]
     found = {name: rules.rule(name) for name in sorted(rules.NAMES)}
     return [
-        {"name": name, "severity": rule.severity, "fix": "no" if rule.fix is None else "ask" if rule.asks else "yes", "summary": rule.summary}
+        {
+            "name": name,
+            "severity": rule.severity,
+            "fix": "no" if rule.fix is None else "ask" if rule.asks else "yes",
+            "summary": rule.summary,
+        }
         for name, rule in found.items()
     ]

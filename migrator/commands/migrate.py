@@ -103,7 +103,11 @@ class Migrate:
         best = read_all(folder).best
         if best and not best.lacks_vocabulary:
             return None
-        return supplied.borrowed(self._vocabulary, folder) if self.first_id is None else supplied.numbered_from(self.first_id)
+        return (
+            supplied.borrowed(self._vocabulary, folder)
+            if self.first_id is None
+            else supplied.numbered_from(self.first_id)
+        )
 
     def _proposed(self, sites: Iterable[Site], confirm: Confirm) -> Iterator[Result]:
         from migrator.hub.pull_requests import Proposal
@@ -120,7 +124,11 @@ class Migrate:
 
         results = [attempt(plan, site) for site in sites]
         if self.delivery.writes:
-            fresh = [proposal for proposal in proposals.values() if not _settle(proposal, proposal.earlier, "already proposed")]
+            fresh = [
+                proposal
+                for proposal in proposals.values()
+                if not _settle(proposal, proposal.earlier, "already proposed")
+            ]
             agreed = bool(fresh) and confirm([proposal.site.repository for proposal in fresh])
             for proposal in fresh:
                 _settle(proposal, proposal.open if agreed else partial(_decline, proposal), "opened")
@@ -128,7 +136,9 @@ class Migrate:
 
 
 def _decline(proposal: "Proposal") -> str:
-    raise HubError("no pull request was opened, for lack of a yes", proposal.site.place, "Pass `--yes` to skip the question")
+    raise HubError(
+        "no pull request was opened, for lack of a yes", proposal.site.place, "Pass `--yes` to skip the question"
+    )
 
 
 def _settle(proposal: "Proposal", get_address: Callable[[], str | None], word: str) -> bool:
@@ -160,5 +170,12 @@ def migrate(
     jobs: int | None = 1,
 ) -> list[Result]:
     """Upgrades every tokenizer under `paths`. A folder that fails gives a result, not an exception."""
-    job = Migrate(out and os.fspath(out) or None, prefer, prune, vocab and os.fspath(vocab) or None, first_id, Delivery(check, diff))
+    job = Migrate(
+        (out and os.fspath(out)) or None,
+        prefer,
+        prune,
+        (vocab and os.fspath(vocab)) or None,
+        first_id,
+        Delivery(check, diff),
+    )
     return list(job.each(paths, jobs, (lambda _: True) if pr else None))

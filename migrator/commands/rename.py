@@ -38,10 +38,14 @@ def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
         raise TokmigError("the new name must be text, and not empty", place)
     if old not in tokenizer.tokens.tokens and tokenizer.reading.id_of(old) is None:
         hint = suggest(old, list(tokenizer.tokens.tokens)[:2000])
-        raise TokmigError(f"there is no token {quoted(old)}", place, hint if hint.startswith("Did") else "See `tokmig show`")
+        raise TokmigError(
+            f"there is no token {quoted(old)}", place, hint if hint.startswith("Did") else "See `tokmig show`"
+        )
     for reading in readings if old != new else ():
         if new in reading.special or reading.id_of(new) is not None:
-            raise TokmigError(f"{quoted(new)} is already a token (id {reading.id_of(new)})", place, "Choose another name")
+            raise TokmigError(
+                f"{quoted(new)} is already a token (id {reading.id_of(new)})", place, "Choose another name"
+            )
 
 
 def _reflagged(folder: Folder, text: str, special: bool) -> Folder:

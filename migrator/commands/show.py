@@ -58,7 +58,9 @@ def _of_tokenizer(tokenizer: Tokenizer, path: str) -> Overview:
     notes = [f"as transformers {reading.loader.name} reads it"]
     if reading.doubt:
         notes = [f"AutoTokenizer cannot load this as it stands: {reading.doubt}"]
-    elif failing := [loader.name for loader in tokenizer.readings.loaded | tokenizer.readings.faults if loader.name not in working]:
+    elif failing := [
+        loader.name for loader in tokenizer.readings.loaded | tokenizer.readings.faults if loader.name not in working
+    ]:
         notes.append(f"{some(failing, most=5)} cannot load it; `tokmig check` says why")
     rows = rows_of(tokens, _SHORTEST_FOLDED_RUN, _token_origins(tokenizer, live))
     return Overview(path, tokens, list(rows), {role: role_origin(role) for role in tokens.roles}, notes)
@@ -66,7 +68,8 @@ def _of_tokenizer(tokenizer: Tokenizer, path: str) -> Overview:
 
 def _token_origins(tokenizer: Tokenizer, live: tuple[str, ...]) -> Callable[[str], str]:
     """Later files win, as they do in the loaders."""
-    folder, origins = tokenizer.folder, {}
+    folder = tokenizer.folder
+    origins: dict[str | None, str] = {}
     for name in reversed(live):
         origins |= dict.fromkeys(map(spelling.text_of, shapes.spelt_tokens(folder.json(name))), name)
     if names.MAP in live:

@@ -38,7 +38,9 @@ def verify(a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Seque
     for loader in before.working:
         fault = after.faults.get(loader) or after.loaded[loader].doubt
         if fault and not best[1].lacks_vocabulary:
-            differences.append(Difference("loading", f"transformers {loader.name}", "", f"cannot load the second: {fault}"))
+            differences.append(
+                Difference("loading", f"transformers {loader.name}", "", f"cannot load the second: {fault}")
+            )
     if gained := [loader.name for loader in after.working if loader not in before.working]:
         notes.append(f"only the second loads in {some(gained, most=5)}")
     for loader_name in loaders:

@@ -6,7 +6,7 @@ from migrator.compare.differences import Difference, Unequal
 from migrator.loaders.reading import Reading
 from migrator.wording import quoted
 
-# Names that releases give to ids which they hold back: <|reserved_7|>, [unused0], <SPECIAL_20>, [control_8], <|extra_3|>.
+# Names for ids that a release holds back: <|reserved_7|>, [unused0], <SPECIAL_20>, [control_8], <|extra_3|>.
 _SLOT = re.compile(
     r"(?![<\[]extra_id_)[<\[][|｜]?\W?(?:\w*?[_▁-])?(reserved|unused|place[_▁]?holder|dummy|spare|special|control|extra|pad|madeupword)"
     r"[a-z_▁ -]*\d+(_token)?[|｜]?[>\]]|madeupword\d+",

@@ -61,8 +61,8 @@ class Unequal:
         for aspect in self.old:
             old, new, keys = self.old[aspect], self.new[aspect], self.keys(aspect)
             rows = [(old.get(key), new.get(key)) for key in keys[:_MOST_JUDGED]]
-            sides = [dict(enumerate(side)) for side in zip(*rows, strict=True)]
-            verdict = DeepDiff(*sides, view="tree", threshold_to_diff_deeper=0, ignore_nan_inequality=True)
+            one, other = (dict(enumerate(side)) for side in zip(*rows, strict=True))
+            verdict = DeepDiff(one, other, view="tree", threshold_to_diff_deeper=0, ignore_nan_inequality=True)
             found += [_worded(aspect, keys[row], *rows[row]) for row in sorted(verdict.affected_root_keys)]
             if len(keys) > _MOST_JUDGED:
                 found.append(Difference(aspect, aspect, "", f"{len(keys) - _MOST_JUDGED:,} more rows differ"))
@@ -76,7 +76,9 @@ def _shown(value: Any) -> str:
 
 def _excerpts(old: str, new: str) -> tuple[str, str]:
     """Two long texts, from just before where they part."""
-    same = next((i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new)))
+    same = next(
+        (i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
+    )
     start = max(0, same - 20)
     return ("..." * bool(start) + old[start:], "..." * bool(start) + new[start:])
 

@@ -10,7 +10,9 @@ from migrator.loaders.releases import LOADERS, Loader
 from migrator.wording import some
 
 
-def noticed(before: Readings, after: Readings, loaders: Collection[Loader] = LOADERS, ignore: Collection[str] = ()) -> list[Difference]:
+def noticed(
+    before: Readings, after: Readings, loaders: Collection[Loader] = LOADERS, ignore: Collection[str] = ()
+) -> list[Difference]:
     """All that changes for those of `loaders` that could read the folder before, apart from the aspects in `ignore`."""
     found = {}
     for loader, old in before.loaded.items():

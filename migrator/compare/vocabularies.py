@@ -1,5 +1,6 @@
 """What `verify` compares beyond the readings: merges, scores and the rest of tokenizer.json."""
 
+from itertools import zip_longest
 from typing import Any
 
 from migrator.compare.differences import Unequal
@@ -20,10 +21,10 @@ def reads_tokenizer_json(folder: Folder, reading: Reading) -> bool:
 def add_model_rows(rows: Unequal, old: tuple[Folder, Reading], new: tuple[Folder, Reading]) -> None:
     if not (old[1].knows_vocabulary and new[1].knows_vocabulary):
         return
-    merges = _merges(*old), _merges(*new)
-    if merges[0] is not None and merges[1] is not None and merges[0] != merges[1]:
-        first = next(i for i, pair in enumerate(zip([*merges[0], None], [*merges[1], None], strict=False)) if pair[0] != pair[1])
-        rows.add("merges", *({"number of merges": len(side), f"merge {first + 1}": side[first : first + 1]} for side in merges))  # type: ignore[arg-type,index]
+    one, other = _merges(*old), _merges(*new)
+    if one is not None and other is not None and one != other:
+        at = next(i for i, (left, right) in enumerate(zip_longest(one, other)) if left != right)
+        rows.add("merges", *({"number of merges": len(m), f"merge {at + 1}": m[at : at + 1]} for m in (one, other)))
     if not old[1].vocabulary.is_copy_of(new[1].vocabulary):
         scores = _scores(old[1]), _scores(new[1])
         shared = [piece for piece, score in scores[0].items() if abs(scores[1].get(piece, score) - score) > 1e-4]
@@ -61,7 +62,10 @@ def _details(folder: Folder, reading: Reading) -> dict[str, Any]:
     model = file.document["model"]
     details = {key: file.document.get(key) or "none" for key in ("padding", "truncation")}
     if not reading.cls.rebuilds:
-        details |= {f"model's {key}": model.get(key) or "none" for key in ("unk_token", "unk_id", "fuse_unk", "max_input_chars_per_word")}
+        details |= {
+            f"model's {key}": model.get(key) or "none"
+            for key in ("unk_token", "unk_id", "fuse_unk", "max_input_chars_per_word")
+        }
     if not (reading.cls.frame or reading.cls.reframes):
         details["template for pairs"] = stated_pair(file) or "none"
     return details

@@ -31,7 +31,10 @@ class File:
         """Since it was first read, if it was."""
         if self._stamp is None or isinstance(self._source, bytes):
             return False
-        return not os.path.exists(self._source()) or _stamp(os.stat(self._source())) != self._stamp
+        try:
+            return _stamp(os.stat(self._source())) != self._stamp
+        except FileNotFoundError:
+            return True
 
     def _read(self, size: int = -1) -> bytes:
         if isinstance(self._source, bytes):
@@ -53,8 +56,7 @@ class File:
 
     @cached_property
     def is_pointer(self) -> bool:
-        head = self.data if "data" in self.__dict__ else self._read(len(jsontext.LFS_POINTER))
-        return head.startswith(jsontext.LFS_POINTER)
+        return self._read(len(jsontext.LFS_POINTER)) == jsontext.LFS_POINTER
 
     @cached_property
     def text(self) -> str:
@@ -64,6 +66,10 @@ class File:
     def is_plain_utf8(self) -> bool:
         """False for a byte-order mark or UTF-16, which tokmig reads and the loaders do not."""
         return not self.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) and 0 not in self.data[:4]
+
+    @property
+    def utf8(self) -> bytes:
+        return self.data if self.is_plain_utf8 else jsontext.encode(self.text)
 
     @cached_property
     def json(self) -> Json:

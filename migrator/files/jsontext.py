@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
+
+import msgspec
 
 from migrator import limits
 from migrator.errors import FileError, LimitError
@@ -14,6 +17,7 @@ Json = dict[str, Any]
 LFS_POINTER = b"version https://git-lfs"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _STRING_OR_BRACE = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}]')
+_CONTAINERS = frozenset({dict, list})
 _DECODER = json.JSONDecoder()
 
 
@@ -27,6 +31,11 @@ def to_text(data: bytes, place: str) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FileError("this is not UTF-8 text", f"{place}:{line}", "Save the file as UTF-8") from None
+
+
+def with_plain_line_ends(text: str) -> str:
+    """As a file that is opened as text reads."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def parse_object(text: str, place: str) -> Json:
@@ -96,8 +105,8 @@ def _too_deep(place: str) -> LimitError:
 def _check_depth(value: Json, place: str) -> None:
     level: list[Any] = [value]
     for _ in range(limits.NESTING):
-        children = (child for item in level for child in (item.values() if type(item) is dict else item))
-        if not (level := [child for child in children if type(child) in (dict, list)]):
+        groups = [item.values() if type(item) is dict else item for item in level]
+        if not (level := [child for group in groups for child in group if type(child) in _CONTAINERS]):
             return
     raise _too_deep(place)
 
@@ -129,7 +138,15 @@ def encode(text: str) -> bytes:
 
 
 def dump(value: Any) -> bytes:
-    return encode(json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+    return encode(_spelt(value, "  ", False, (",", ": ")) + "\n")
+
+
+def _spelt(value: Any, indent: str | None, escape: bool, separators: tuple[str, str]) -> str:
+    if indent and not indent.strip(" "):
+        # The standard encoder indents in Python. msgspec does it in C, but refuses Infinity and lone surrogates.
+        with suppress(ValueError):
+            return msgspec.json.format(json.dumps(value, ensure_ascii=escape, allow_nan=False), indent=len(indent))
+    return json.dumps(value, indent=indent, ensure_ascii=escape, separators=separators)
 
 
 def edited(text: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
@@ -145,12 +162,11 @@ def edited(text: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
     tight = indent is None and '": ' not in text
     separators = ("," if tight or indent is not None else ", ", ":" if tight else ": ")
     escape = text.isascii() and re.search(r"\\u(?!00[01])", text) is not None
-    encoder = json.JSONEncoder(indent=indent, ensure_ascii=escape, separators=separators)
 
     def member(key: str) -> str:
         if key in old and old[key] == new[key] and type(old[key]) is type(new[key]):
             return spelt[key]
-        return encoder.encode({key: new[key]})[1:-1].strip().replace("\n", newline)
+        return _spelt({key: new[key]}, indent, escape, separators)[1:-1].strip().replace("\n", newline)
 
     start, end = ("", "") if indent is None else (newline + indent, newline)
     body = (separators[0] + start).join(map(member, keys))

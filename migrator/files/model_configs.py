@@ -19,7 +19,9 @@ def as_ids(value: Any) -> list[int]:
 
 def text_section(config: Json) -> str | None:
     """The key under which a model of several parts keeps its language model's settings."""
-    nested = (key for key in ("text_config", "llm_config", "language_config", "decoder") if isinstance(config.get(key), dict))
+    nested = (
+        key for key in ("text_config", "llm_config", "language_config", "decoder") if isinstance(config.get(key), dict)
+    )
     return next((key for key in nested if "vocab_size" in config[key]), None)
 
 

@@ -65,7 +65,9 @@ class SentencePieceModel:
     @property
     def roles(self) -> dict[str, str]:
         spec = self._proto.trainer_spec
-        return {role: getattr(spec, f"{role}_piece") for role in ("bos", "eos", "unk") if getattr(spec, f"{role}_id") >= 0}
+        return {
+            role: getattr(spec, f"{role}_piece") for role in ("bos", "eos", "unk") if getattr(spec, f"{role}_id") >= 0
+        }
 
     @property
     def options(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,7 +11,7 @@ from migrator.errors import FileError
 from migrator.files import jsontext, spelling
 from migrator.files.folder import File
 from migrator.files.jsontext import Json
-from migrator.files.vocabulary import JsonVocabulary
+from migrator.files.vocabulary import JsonVocabulary, Span
 from migrator.model import Token
 
 T = TypeVar("T")
@@ -26,8 +26,15 @@ class _Outline(msgspec.Struct):
     model: _Model
 
 
+Spans = dict[str, tuple[int, int]]
+
 _OUTLINE = msgspec.json.Decoder(_Outline)
+_STAGES = ("normalizer", "pre_tokenizer", "post_processor", "decoder", "padding", "truncation")
 _KEYS = {"vocab": re.compile(rb'"vocab"\s*:\s*'), "merges": re.compile(rb'"merges"\s*:\s*')}
+# As `tokenizers` lays the file out: the model comes last, and ends with its tables and perhaps a few plain options.
+_USUAL_END = re.compile(rb'[^,\s]\s*[]}]((?:\s*,\s*"\w+"\s*:\s*[\w.]+)*\s*}\s*}\s*)$')
+_BEFORE_MERGES = re.compile(rb"[^,\s]\s*}(\s*,\s*)$")
+_WORTH_A_SHORTCUT = 100_000
 
 
 class TokenizerJson:
@@ -36,28 +43,60 @@ class TokenizerJson:
     def __init__(self, file: File) -> None:
         self.place = file.place
         self._derived: dict[str, Any] = {}
-        self._data = file.data if file.is_plain_utf8 else jsontext.encode(file.text)
-        try:
-            model = _OUTLINE.decode(self._data).model
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
-            file.json  # noqa: B018 - the standard parser gives the line and the cause
-            raise FileError("there is no vocabulary under `model.vocab`", self.place, "Export it again") from None
-        self._spans = {"vocab": self._span("vocab", model.vocab, 0)}
-        if len(model.merges):
-            self._spans["merges"] = self._span("merges", model.merges, self._spans["vocab"][1])
-        pieces, position = [], 0
-        for part, (start, end) in sorted(self._spans.items(), key=lambda item: item[1]):
-            pieces += [self._data[position:start], _placeholder(part)]
-            position = end
-        self._outline = jsontext.to_text(b"".join([*pieces, self._data[position:]]), self.place)
-        self.document = jsontext.parse_object(self._outline, self.place)
-        for stage in ("normalizer", "pre_tokenizer", "post_processor", "decoder", "padding", "truncation"):
+        self._file, self._data = file, file.utf8
+        if not self._take_usual_layout():
+            self._take(self._parsed_spans())
+        for stage in _STAGES:
             if not isinstance(self.document.get(stage), dict | None):
                 raise FileError(f"`{stage}` must be an object or null", self.place)
 
-    def _span(self, part: str, raw: msgspec.Raw, likely: int) -> tuple[int, int]:
-        matches = (match for start in (likely, 0) for match in _KEYS[part].finditer(self._data, start))
-        for match in matches:
+    def _take(self, spans: Spans) -> None:
+        pieces, position = [], 0
+        for part, (start, end) in sorted(spans.items(), key=lambda item: item[1]):
+            pieces += [self._data[position:start], _placeholder(part)]
+            position = end
+        self._spans = spans
+        self._outline = jsontext.to_text(b"".join([*pieces, self._data[position:]]), self.place)
+        self.document = jsontext.parse_object(self._outline, self.place)
+
+    def _take_usual_layout(self) -> bool:
+        """Finds the tables by their ends. Even skipping over megabytes of them would be a third of a migration."""
+        data = self._data
+        tail = _USUAL_END.search(data, len(data) - 200) if len(data) > _WORTH_A_SHORTCUT else None
+        vocab = tail and _KEYS["vocab"].match(data, max(data.find(b'"vocab"'), 0))
+        if not (tail and vocab):
+            return False
+        spans = {"vocab": (vocab.end(), tail.start(1))}
+        if data.startswith(b"{", vocab.end()) and data.startswith(b"]", tail.start(1) - 1):
+            at = vocab.end()
+            while (at := data.find(b'"merges"', at + 1)) > 0:
+                merges, comma = _KEYS["merges"].match(data, at), _BEFORE_MERGES.search(data, at - 80, at)
+                if merges and comma and data.startswith(b"[", merges.end()):
+                    spans = {"vocab": (vocab.end(), comma.start(1)), "merges": (merges.end(), tail.start(1))}
+                    break
+        if any(data[start : start + 1] + data[end - 1 : end] not in (b"{}", b"[]") for start, end in spans.values()):
+            return False
+        try:
+            self._take(spans)
+        except FileError:
+            return False
+        # With all of these before the model, the spans have swallowed nothing that matters.
+        model = self.document.get("model")
+        in_model = isinstance(model, dict) and all(part in model for part in spans)
+        return in_model and all(key in self.document for key in (*_STAGES, "added_tokens"))
+
+    def _parsed_spans(self) -> Spans:
+        try:
+            model = _OUTLINE.decode(self._data).model
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+            jsontext.parse_object(self._file.text, self.place)  # for the line and the cause
+            raise FileError("there is no vocabulary under `model.vocab`", self.place, "Export it again") from None
+        return {
+            part: self._span(part, raw) for part, raw in (("vocab", model.vocab), ("merges", model.merges)) if len(raw)
+        }
+
+    def _span(self, part: str, raw: msgspec.Raw) -> tuple[int, int]:
+        for match in _KEYS[part].finditer(self._data):
             if self._data.startswith(raw, match.end()):
                 return match.end(), match.end() + len(raw)
         raise FileError(f"the key `{part}` is spelt with escapes", self.place, "Export it again")
@@ -88,7 +127,7 @@ class TokenizerJson:
 
     @cached_property
     def vocabulary(self) -> JsonVocabulary:
-        return JsonVocabulary(self._data, *self._spans["vocab"], self.place)
+        return JsonVocabulary(partial(Span, self._data, *self._spans["vocab"]), self._file)
 
     @property
     def is_new_format(self) -> bool:
@@ -104,7 +143,8 @@ class TokenizerJson:
         """Each merge as `left right`, however the file spells it."""
         try:
             merges = msgspec.json.decode(self.raw("merges") or b"[]", type=list[str | tuple[str, str]])
-        except msgspec.ValidationError as error:
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            self._parsed_spans()  # raises with the line, if the fault is in the JSON itself
             raise FileError(f"`model.merges` is malformed ({error})", self.place) from None
         return [merge if isinstance(merge, str) else " ".join(merge) for merge in merges]
 

@@ -1,11 +1,15 @@
-"""Vocabularies, in which a few special tokens can be looked up without building the whole table."""
+"""Vocabularies, in which a few special tokens can be looked up without building the whole table.
+
+Nothing is read from a file until a lookup needs it.
+"""
 
 import base64
 import binascii
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -16,7 +20,6 @@ from migrator.files.folder import File
 # Special tokens sit at one end of a vocabulary or the other.
 _EDGE_BYTES = 16_384
 _MOST_SCANS = 16
-_ESCAPE = re.compile(rb"\\.")
 _ID_AFTER_KEY = re.compile(rb"\s*:\s*(\d{1,10})\s*[,}]")
 
 
@@ -24,9 +27,9 @@ class Vocabulary:
     """Token texts and their ids. A subclass gives `ids`, and may answer `_peek` more cheaply."""
 
     def __init__(self, ids: dict[str, int] | None = None) -> None:
-        self._peeked: dict[str, int] = {}
+        self._found: dict[str, int] = {}
         if ids is not None:
-            self.ids = ids
+            self.ids = self._found = ids
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -41,12 +44,13 @@ class Vocabulary:
         return self is other
 
     def id_of(self, text: str) -> int | None:
-        if "ids" not in self.__dict__:
-            found = self._peeked[text] if text in self._peeked else self._peek(text)
-            if found is not None:
-                self._peeked[text] = found
-                return found
-        return self.ids.get(text)
+        if (found := self._found.get(text)) is not None:
+            return found
+        if "ids" not in self.__dict__ and (found := self._peek(text)) is not None:
+            self._found[text] = found
+            return found
+        self._found = self.ids
+        return self._found.get(text)
 
     def _peek(self, text: str) -> int | None:
         return None
@@ -56,54 +60,77 @@ def by_position(texts: Sequence[str]) -> dict[str, int]:
     return dict(zip(texts, range(len(texts)), strict=True))
 
 
-class JsonVocabulary(Vocabulary):
-    """`data[start:end]` is valid JSON: an object of ids, or Unigram's list of [piece, score]."""
+class Span(NamedTuple):
+    """`data[start:end]`, without the copy."""
 
-    def __init__(self, data: bytes, start: int, end: int, place: str) -> None:
+    data: bytes
+    start: int
+    end: int
+
+
+class JsonVocabulary(Vocabulary):
+    """`locate` gives a span of JSON: an object of ids, or Unigram's list of [piece, score]."""
+
+    def __init__(self, locate: Callable[[], Span], file: File) -> None:
         super().__init__()
-        self._data, self._start, self._end, self._place = data, start, end, place
-        self.is_scored = data[start : start + 1] == b"["
+        self._locate, self._file = locate, file
 
     @cached_property
-    def entries(self) -> dict[str, int] | list[tuple[str, float]]:
+    def _span(self) -> Span:
+        return self._locate()
+
+    @cached_property
+    def is_scored(self) -> bool:
+        return self._span.data.startswith(b"[", self._span.start)
+
+    @cached_property
+    def entries(self) -> Any:
+        data, start, end = self._span
         kind = list[tuple[str, float]] if self.is_scored else dict[str, int]
         try:
-            return msgspec.json.decode(memoryview(self._data)[self._start : self._end], type=kind)  # type: ignore[no-any-return]
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise FileError(f"the vocabulary is malformed ({error})", self._place) from None
+            return msgspec.json.decode(memoryview(data)[start:end], type=kind)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            jsontext.parse_object(self._file.text, self._file.place)  # raises with the line, if the JSON is at fault
+            raise FileError(f"the vocabulary is malformed ({error})", self._file.place) from None
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        entries = self.entries
-        return entries if isinstance(entries, dict) else {piece: index for index, (piece, _) in enumerate(entries)}
+        return by_position([piece for piece, _ in self.entries]) if self.is_scored else self.entries
 
     @cached_property
     def size(self) -> int:
-        return self._strings_between(self._start, self._end) if self.is_scored else len(self.ids)
+        return self._strings_between(*self._span[1:]) if self.is_scored else len(self.ids)
 
     def is_copy_of(self, other: Vocabulary) -> bool:
         if self is other or not isinstance(other, JsonVocabulary):
             return self is other
-        return self._data[self._start : self._end] == other._data[other._start : other._end]
+        (data, start, end), theirs = self._span, other._span
+        return end - start == theirs.end - theirs.start and theirs.data.startswith(
+            memoryview(data)[start:end], theirs.start
+        )
 
     def _strings_between(self, start: int, end: int) -> int:
-        escaped = _ESCAPE.findall(self._data, start, end).count(b'\\"')
-        return (self._data.count(b'"', start, end) - escaped) // 2
+        data = self._span.data
+        quotes, at = data.count(b'"', start, end), start
+        while (at := data.find(b"\\", at, end) + 2) > 1:
+            quotes -= data.startswith(b'"', at - 1)
+        return quotes // 2
 
     def _peek(self, text: str) -> int | None:
         if not text or text[0] in ",: \t\r\n":  # the needle could then start at another string's closing quote
             return None
-        data, needle = self._data, jsontext.encode(json.dumps(text, ensure_ascii=False))
-        tail, head = max(self._start, self._end - _EDGE_BYTES), min(self._end, self._start + _EDGE_BYTES)
-        at = data.rfind(needle, tail, self._end)
+        data, start, end = self._span
+        needle = jsontext.encode(json.encoder.encode_basestring(text))
+        head = min(end, start + _EDGE_BYTES)
+        at = data.rfind(needle, max(start, end - _EDGE_BYTES), end)
         if at < 0:
-            at = data.rfind(needle, self._start, head)
-        if at < 0 or data[at - 1 : at] == b"\\":
+            at = data.rfind(needle, start, head)
+        if at < 0 or data.startswith(b"\\", at - 1):
             return None
         if not self.is_scored:
             match = _ID_AFTER_KEY.match(data, at + len(needle))
             return int(match[1]) if match else None
-        return self._strings_between(self._start, at) if at < head else self.size - self._strings_between(at, self._end)
+        return self._strings_between(start, at) if at < head else self.size - self._strings_between(at, end)
 
 
 class LineVocabulary(Vocabulary):
@@ -111,30 +138,38 @@ class LineVocabulary(Vocabulary):
 
     def __init__(self, file: File) -> None:
         super().__init__()
-        self._text = "\n" + file.text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") + "\n"
-        if len(self._text) == 2:
-            raise FileError("the file is empty", f"{file.place}:1", "Download or copy it again")
+        self._file = file
+
+    @cached_property
+    def _lines(self) -> str:
+        text = jsontext.with_plain_line_ends(self._file.text)
+        if not text.strip():
+            raise FileError("the file is empty", f"{self._file.place}:1", "Download or copy it again")
+        return "\n" + text.removesuffix("\n") + "\n"
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        return by_position(self._text[1:-1].split("\n"))
+        return by_position(self._lines[1:-1].split("\n"))
 
     def _peek(self, text: str) -> int | None:
-        at = self._text.rfind(f"\n{text}\n") if len(self._peeked) < _MOST_SCANS and "\n" not in text else -1
-        return None if at < 0 else self._text.count("\n", 0, at)
+        at = self._lines.rfind(f"\n{text}\n") if len(self._found) < _MOST_SCANS and "\n" not in text else -1
+        return None if at < 0 else self._lines.count("\n", 0, at)
 
 
 def json_vocabulary(file: File) -> Vocabulary:
-    """`vocab.json`. A speech model may nest one vocabulary for each language, and then has no single table."""
-    data = (file.data if file.is_plain_utf8 else jsontext.encode(file.text)).strip()
-    try:
-        msgspec.json.decode(data, type=msgspec.Raw)
-        valid = data.startswith(b"{")
-    except (msgspec.DecodeError, RecursionError):
-        valid = False
-    if not valid:
-        file.json  # noqa: B018 - the standard parser gives the line and the cause
-    return JsonVocabulary(data, 0, len(data), file.place)
+    """`vocab.json`."""
+
+    def locate() -> Span:
+        data = file.utf8.strip()
+        try:
+            valid = data.startswith(b"{") and msgspec.json.decode(data, type=msgspec.Raw)
+        except (msgspec.DecodeError, RecursionError):
+            valid = False
+        if not valid:
+            jsontext.parse_object(file.text, file.place)  # for the line and the cause
+        return Span(data, 0, len(data))
+
+    return JsonVocabulary(locate, file)
 
 
 def tiktoken_vocabulary(file: File) -> Vocabulary:
@@ -151,5 +186,5 @@ def tiktoken_vocabulary(file: File) -> Vocabulary:
 
 
 def merges_of(file: File) -> list[str]:
-    lines = file.text.replace("\r\n", "\n").split("\n")
+    lines = jsontext.with_plain_line_ends(file.text).split("\n")
     return [line for line in lines[lines[0].startswith("#version") :] if line]

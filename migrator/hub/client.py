@@ -43,7 +43,9 @@ def _response_of(error: BaseException | None) -> Any:
 
 def _asked_wait(response: Any) -> int | None:
     headers = response.headers
-    asked = re.fullmatch(r"(\d+)", headers.get("Retry-After", "")) or re.search(r"\bt=(\d+)", headers.get("RateLimit", ""))
+    asked = re.fullmatch(r"(\d+)", headers.get("Retry-After", "")) or re.search(
+        r"\bt=(\d+)", headers.get("RateLimit", "")
+    )
     return int(asked[1]) if asked else None
 
 

@@ -72,7 +72,10 @@ class Proposal:
             "",
             "## Changes",
             "",
-            *(f"- {'Removes' if data is None else 'Writes'} {markdown.code(path)}" for path, data in self.changes.items()),
+            *(
+                f"- {'Removes' if data is None else 'Writes'} {markdown.code(path)}"
+                for path, data in self.changes.items()
+            ),
             "",
             "## Proof",
             "",
@@ -81,7 +84,11 @@ class Proposal:
             "",
         ]
         for result in self.results:
-            verdict = f"no change for transformers {some(result.proved, most=5)}" if result.proved else "no loader read it before"
+            verdict = (
+                f"no change for transformers {some(result.proved, most=5)}"
+                if result.proved
+                else "no loader read it before"
+            )
             lines.append(f"- {markdown.code(result.path)}: {verdict}")
             lines += [f"  - {markdown.text(note)}" for note in result.notes]
         return "\n".join(lines) + "\n"

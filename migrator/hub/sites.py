@@ -70,7 +70,9 @@ def _models_of(organisation: str, place: str) -> Iterator[ModelInfo]:
     def next_model() -> ModelInfo | None:
         nonlocal models
         # By creation, an order that new likes and pull requests do not change.
-        listing = models or islice(HfApi().list_models(author=organisation, sort="created_at", expand=["siblings", "sha"]), given, None)
+        listing = models or islice(
+            HfApi().list_models(author=organisation, sort="created_at", expand=["siblings", "sha"]), given, None
+        )
         models = None
         model = next(listing, None)
         models = listing

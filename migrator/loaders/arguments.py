@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from migrator.files import names, spelling
+from migrator.files import jsontext, names, spelling
 from migrator.files.folder import File, Folder
 from migrator.files.jsontext import Json
 from migrator.files.names import DECODER, EXTRA, LIST, OWN_ROLES, ROLE_KEYS
@@ -13,6 +13,7 @@ from migrator.loaders.releases import V4_44, V5_0, V5_27, Loader
 from migrator.model import Token
 
 Spelt = str | Token
+SPELT = (str, Token)
 
 
 @dataclass
@@ -38,15 +39,20 @@ def gather(folder: Folder, loader: Loader, stated: list[tuple[int, Token]] | Non
         if values.pop(DECODER) is None:
             raise Fault(Cause.NULL_SETTING, f"`{DECODER}` is null", key=DECODER)
         table = folder[names.CONFIG].parsed(spelling.decoder_of)
-        by_text = {token.content: token for token in table.values()}
+        by_text = folder[names.CONFIG].parsed(_decoder_by_text)
     else:
         table, by_text = _legacy_table(folder, loader, values, stated or [])
 
-    values = {key: _untyped(value) for key, value in values.items()}
-    for key in ROLE_KEYS:
-        if isinstance(value := values.get(key), str | Token):
+    for key, value in values.items():
+        if type(value) is dict or type(value) is list:
+            value = values[key] = _untyped(value)
+        if key in ROLE_KEYS and isinstance(value, SPELT):
             values[key] = by_text.get(text(value), value)
     return Arguments(values, table)
+
+
+def _decoder_by_text(config: File) -> dict[str, Token]:
+    return {token.content: token for token in config.parsed(spelling.decoder_of).values()}
 
 
 def text(value: Spelt) -> str:
@@ -55,14 +61,16 @@ def text(value: Spelt) -> str:
 
 def template_files(folder: Folder) -> dict[str, str]:
     return {
-        "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(template_text)
+        "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(
+            template_text
+        )
         for name, file in folder.files.items()
         if name.endswith(".jinja")
     }
 
 
 def template_text(file: File) -> str:
-    return file.text.replace("\r\n", "\n").replace("\r", "\n")
+    return jsontext.with_plain_line_ends(file.text)
 
 
 def declarations(folder: Folder, name: str) -> Json:
@@ -111,7 +119,7 @@ def _legacy_table(
         list_key = LIST if loader.generation == 4 else EXTRA
         declared = [*map(values.get, ROLE_KEYS), *_as_list(values.get(list_key))]
         # A typed object in the config is still a plain dict here, and so matches nothing.
-        special = {text(value) for value in declared if isinstance(value, str | Token)}
+        special = {text(value) for value in declared if isinstance(value, SPELT)}
         # Before 5.27, every entry is filed under one stale name: the last that the map listed.
         stale = None if loader is V5_27 else spelling.text_of(["None", *_as_list(legacy_map.get(list_key))][-1])
         for content, token_id in folder[names.ADDED].parsed(spelling.added_ids_of).items():
@@ -143,5 +151,5 @@ def _as_list(value: Any) -> list[Any]:
 
 def _extended(present: list[Any], more: Iterable[Any]) -> list[Any]:
     seen = {item for item in present if isinstance(item, str)}
-    items = dict.fromkeys(item if isinstance(item, str) else spelling.from_object(item, special=True) for item in more)
-    return [*present, *(item for item in items if item not in seen)]
+    items = [item if isinstance(item, str) else spelling.from_object(item, special=True) for item in more]
+    return present + [item for item in dict.fromkeys(items) if item not in seen]

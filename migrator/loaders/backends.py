@@ -23,13 +23,20 @@ def promoted(token: Token) -> Token:
 
 def _distinct_4(declared: Declared) -> list[Spelt]:
     """4.x drops a token that an earlier role has named, but keeps one that is twice in the list."""
-    groups = [*([v] for v in declared.roles.values()), declared.listed, *([v] for v in declared.own_roles.values())]
     seen = {""}
     found: list[Spelt] = []
-    for group in groups:
-        contents = texts(group)
-        found += [value for content, value in zip(contents, group, strict=True) if content not in seen]
-        seen.update(contents)
+    for value in declared.roles.values():
+        if (content := text(value)) not in seen:
+            seen.add(content)
+            found.append(value)
+    listed = texts(declared.listed)
+    found += [value for content, value in zip(listed, declared.listed, strict=True) if content not in seen]
+    if declared.own_roles:
+        seen.update(listed)
+        own = {text(value): value for value in reversed(declared.own_roles.values())}
+        found += [
+            own[content] for content in dict.fromkeys(texts([*declared.own_roles.values()])) if content not in seen
+        ]
     return found
 
 
@@ -49,8 +56,10 @@ class RustTable:
         ids, table, id_of = self.ids, self.tokens, self.vocabulary.id_of
         earlier = set(ids)
         versions: dict[str, list[Token]] = {}
-        for token in map(settled, tokens):
+        for token in tokens:
             content = token.content
+            if type(token) is not Token:
+                token = settled(token)
             if (token_id := ids.get(content)) is None:
                 if not content:
                     continue
@@ -59,7 +68,7 @@ class RustTable:
                 if token_id >= self._after_highest:
                     self._after_highest = token_id + 1
                 ids[content] = token_id
-            elif token != table[token_id]:
+            elif token is not table[token_id] and token != table[token_id]:
                 seen = versions.setdefault(content, [table[token_id]])
                 # tokenizers 0.22 ignores flags that the token has had before, even if they were replaced since.
                 if token in seen and self._loader.series in ("4.57", "5.0"):
@@ -96,11 +105,16 @@ class RustTable:
             values = _distinct_4(declared)
             special = set(texts(values))
             # An object counts as present only where an entry has the very same flags.
-            same = set(map(settled, entries)) if Token in (kinds := set(map(type, values))) or OpenToken in kinds else ()
+            same = (
+                set(map(settled, entries)) if Token in (kinds := set(map(type, values))) or OpenToken in kinds else ()
+            )
             more = [v for v in values if (v not in present if isinstance(v, str) else settled(v) not in same)]
         else:
+            values = declared.in_order(self._loader)
             special = set(texts([*declared.roles.values(), *declared.own_roles.values()]))
-            more = list(dict.fromkeys(v for v in declared.in_order(self._loader) if text(v) not in present))
+            more = list(
+                dict.fromkeys([v for v, content in zip(values, texts(values), strict=True) if content not in present])
+            )
         tokens = entries + [Token(value) if isinstance(value, str) else value for value in more]
         self.add([promoted(token) if not token.special and token.content in special else token for token in tokens])
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from migrator.files import names, spelling
 from migrator.files.jsontext import Json
 from migrator.files.names import EXTRA, LIST, OWN_ROLES, ROLE_KEYS
-from migrator.loaders.arguments import Spelt, text
+from migrator.loaders.arguments import SPELT, Spelt
 from migrator.loaders.classes import TokenizerClass
 from migrator.loaders.faults import Cause, Fault
 from migrator.loaders.releases import V4_44, V5_0, Loader
 from migrator.model import Token
 
-_METHODS = ("add_special_tokens", "add_tokens", "encode", "decode", "tokenize", "pad", "get_vocab")
+_METHODS = frozenset({"add_special_tokens", "add_tokens", "encode", "decode", "tokenize", "pad", "get_vocab"})
 
 
 class Declared(NamedTuple):
@@ -34,7 +34,7 @@ def _token_defaults(cls: TokenizerClass) -> Json:
 
 
 def _is_role(key: str, value: Any) -> bool:
-    return key.endswith("_token") and isinstance(value, str | Token)
+    return key.endswith("_token") and isinstance(value, SPELT)
 
 
 def with_defaults(values: Json, cls: TokenizerClass) -> Json:
@@ -46,16 +46,17 @@ def with_defaults(values: Json, cls: TokenizerClass) -> Json:
 
 
 def declared_in(values: Json, cls: TokenizerClass, loader: Loader) -> Declared:
-    if loader is not V4_44:
-        for key in _METHODS:
-            if key in values:
-                raise Fault(Cause.METHOD_NAME, f"the key `{key}` clashes with a method of the tokenizer", key=key)
+    if loader is not V4_44 and not _METHODS.isdisjoint(values):
+        key = min(_METHODS.intersection(values))
+        raise Fault(Cause.METHOD_NAME, f"the key `{key}` clashes with a method of the tokenizer", key=key)
     roles = {key: _token(values[key], key) for key in ROLE_KEYS if values.get(key) is not None}
     listed, own = (_lists_4 if loader.generation == 4 else _lists_5)(values, loader)
-    if any(type(item) is dict for item in listed):
+    if dict in map(type, listed):
         if loader.generation == 4 or loader is V5_0 or cls.rust:
             raise Fault(Cause.UNTYPED_OBJECT, f"`{LIST}` holds objects that lack `__type`", key=LIST)
         listed = [str(item) if type(item) is dict else item for item in listed]
+    if not own:
+        return Declared(roles, listed, own)
     own_roles = {key: _token(value, EXTRA) for key, value in own.items()}
     # The dict may name a standard role, and then wins.
     roles |= {key: own_roles.pop(key) for key in ROLE_KEYS if key in own_roles}
@@ -63,7 +64,7 @@ def declared_in(values: Json, cls: TokenizerClass, loader: Loader) -> Declared:
 
 
 def _token(value: Any, key: str) -> Spelt:
-    if not isinstance(value, str | Token):
+    if not isinstance(value, SPELT):
         raise Fault(Cause.UNTYPED_OBJECT, f"`{key}` holds an object that lacks `__type`", key=key)
     return value
 
@@ -93,4 +94,4 @@ def _misshapen(extra: Any) -> Fault:
 
 
 def texts(values: list[Spelt]) -> list[str]:
-    return [value if type(value) is str else text(value) for value in values]
+    return [value if isinstance(value, str) else value.content for value in values]

@@ -9,7 +9,8 @@ from migrator.files.tokenizer_json import TokenizerJson
 from migrator.loaders import classes
 from migrator.loaders.backends import PythonTable, RustTable
 from migrator.loaders.classes import TokenizerClass
-from migrator.loaders.releases import V5_27, Loader
+from migrator.loaders.faults import Cause, Fault
+from migrator.loaders.releases import V5_0, V5_27, Loader
 from migrator.model import STANDARD_ROLES
 
 # An id that depends on more than the roles, such as the source language's.
@@ -22,8 +23,11 @@ class Frame(NamedTuple):
 
 
 _UNKNOWN = Frame((OTHER,), (OTHER,))
-# When 4.x converts these from their own files, it frames text with the class's usual tokens, whatever the roles are.
-_USUAL_SPELLING = {f"{name}Tokenizer" for name in "Albert BigBird Camembert Deberta DebertaV2 T5 XLMRoberta XLNet".split()}
+# Converted from their own files by 4.x, these frame text with their usual tokens, whatever the roles are.
+_USUAL_SPELLING = {
+    f"{name}Tokenizer"
+    for name in ["Albert", "BigBird", "Camembert", "Deberta", "DebertaV2", "T5", "XLMRoberta", "XLNet"]
+}
 
 
 def stated_frame(file: TokenizerJson) -> Frame | None:
@@ -85,7 +89,11 @@ def frame_of(
 
     def flagged(role: str) -> list[str]:
         key = f"add_{role}_token"
-        return [role] if role in roles and values.get(key, cls.defaults.get(key)) else []
+        wanted = values.get(key, cls.defaults.get(key))
+        insists = cls.reframes if loader.generation == 4 else loader is V5_0 and cls.rust and role == "bos"
+        if wanted and role not in roles and insists:
+            raise Fault(Cause.BAD_SETTING, f"`{key}` is on, but there is no {role} token", key=key)
+        return [role] if wanted and role in roles else []
 
     by_flags = of_roles([flagged("bos"), flagged("eos")])
     in_rust_5 = loader.generation == 5 and cls.rust
@@ -101,14 +109,14 @@ def frame_of(
         return stated
     if (file and not in_rust_5) or (in_rust_5 and cls.name != "AlbertTokenizer"):
         return Frame()
-    if not (sides := _usual_sides(cls)):
+    if not (sides := usual_sides(cls)):
         return by_flags if cls.name in classes.VERIFIED else _UNKNOWN
     if cls.rust and not in_rust_5 and cls.name in _USUAL_SPELLING:
         return of_roles(sides, {role: cls.defaults.get(f"{role}_token", "") for role in STANDARD_ROLES})
     return of_roles(sides)
 
 
-def _usual_sides(cls: TokenizerClass) -> tuple[list[str], list[str]] | None:
+def usual_sides(cls: TokenizerClass) -> tuple[list[str], list[str]] | None:
     family = classes.named(cls.name, V5_27)
     in_pair = "cls_token" in cls.defaults and "sep_token" in cls.defaults
     if in_pair and cls.name != "XLNetTokenizer":

@@ -118,7 +118,9 @@ def _rebuilt(character_map: str, values: Json, cls: TokenizerClass, loader: Load
     return _built(tuple(stages), loader, character_map, text_of(values.get("unk_token")))
 
 
-def pipeline_of(file: TokenizerJson | None, vocabulary: Vocabulary, values: Json, cls: TokenizerClass, loader: Loader) -> Pipeline | None:
+def pipeline_of(
+    file: TokenizerJson | None, vocabulary: Vocabulary, values: Json, cls: TokenizerClass, loader: Loader
+) -> Pipeline | None:
     """`file` is given where the tokenizer is built from it. None where a SentencePiece model or Python decides."""
     if loader.generation == 5 and cls.rebuilds:
         pieces = isinstance(vocabulary, PieceVocabulary) and vocabulary.model
@@ -134,5 +136,7 @@ def pipeline_of(file: TokenizerJson | None, vocabulary: Vocabulary, values: Json
     if "tokenize_chinese_chars" in cls.defaults or cls.name == "MPNetTokenizer":
         normalizer = {option or key: values.get(key, cls.defaults.get(key)) for key, option in _BERT_SWITCHES.items()}
     sets_prefix = loader is not V4_44 or "add_prefix_space" in cls.defaults
-    prefix = values.get("add_prefix_space", None if cls.prefix_needs_model else cls.defaults.get("add_prefix_space", False))
+    prefix = values.get(
+        "add_prefix_space", None if cls.prefix_needs_model else cls.defaults.get("add_prefix_space", False)
+    )
     return stated_pipeline(file, normalizer, prefix if sets_prefix else None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from migrator import limits
 from migrator.files import spelling
 from migrator.files.jsontext import Json
 from migrator.files.names import EXTRA, LIST
@@ -71,7 +72,9 @@ def _code_llama_list(values: Json, cls: TokenizerClass, loader: Loader) -> list[
 
 
 def _default_in_5(default: list[str]) -> Callable[[Json, TokenizerClass, Loader], Any]:
-    return lambda values, _, loader: default if loader.generation == 5 and values.get(LIST) is None else values.get(LIST)
+    return lambda values, _, loader: (
+        default if loader.generation == 5 and values.get(LIST) is None else values.get(LIST)
+    )
 
 
 _LISTS: dict[str, Callable[[Json, TokenizerClass, Loader], Any]] = {
@@ -115,7 +118,10 @@ def pieces_in_id_order(pieces: list[str], values: Json, cls: TokenizerClass, loa
         case "NllbTokenizer":
             return fairseq + pieces[3:]
         case "GemmaTokenizer" if cls.rust and loader.generation == 4:
-            return [*(spelling.text_of(values.get(f"{role}_token")) or "" for role in ("pad", "eos", "bos")), *pieces[3:]]
+            return [
+                *(spelling.text_of(values.get(f"{role}_token")) or "" for role in ("pad", "eos", "bos")),
+                *pieces[3:],
+            ]
         case "CamembertTokenizer":
             head = [_NOT_USED[0], fairseq[1], _NOT_USED[1], fairseq[3], _NOT_USED[2]]
             return [*head, *pieces[1:], *([mask] if cls.rust else [])]
@@ -136,7 +142,9 @@ def python_entries(
             count = _sentinel_count(values, cls)
             known = count if given.get(LIST) is None else _listed_sentinels(given)
             highest = vocabulary.size - 1 + count
-            return {highest - i: Token(name, lstrip=True, rstrip=True) for i, name in enumerate(_sentinels(known))} | table
+            return {
+                highest - i: Token(name, lstrip=True, rstrip=True) for i, name in enumerate(_sentinels(known))
+            } | table
         case "NllbTokenizer":
             return dict(enumerate(map(role, ("bos_token", "pad_token", "eos_token", "unk_token")))) | table
         case "CamembertTokenizer":
@@ -152,6 +160,14 @@ def finish(table: RustTable | PythonTable, declared: Declared, cls: TokenizerCla
         case "Wav2Vec2CTCTokenizer":
             long = (content for content in table.vocabulary.ids if len(content) > 1)
             table.add([Token(content, lstrip=True, rstrip=True, special=False) for content in long])
+        case "MarianTokenizer":
+            for key in ("unk_token", "pad_token") if loader.generation == 4 else ("unk_token",):
+                if (
+                    key in declared.roles
+                    and table.vocabulary.id_of(texts([declared.roles[key]])[0]) is None
+                    and table.vocabulary.size <= limits.HIGHEST_ID
+                ):
+                    raise Fault(Cause.BAD_SETTING, f"{cls.name} needs `{key}` to be in its vocabulary", key=key)
         case "Qwen2Tokenizer" if loader.generation == 5:
             table.add(list(map(Token, texts(declared.in_order(loader)))))
         case "CohereTokenizer" if loader.generation == 5:

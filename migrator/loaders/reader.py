@@ -20,7 +20,7 @@ from migrator.loaders.faults import Cause, Fault
 from migrator.loaders.frames import frame_of
 from migrator.loaders.pipelines import pipeline_of
 from migrator.loaders.reading import Reading, Readings
-from migrator.loaders.releases import BY_AUTHORITY, LOADERS, V4_44, V5_0, Loader
+from migrator.loaders.releases import LOADERS, V4_44, V5_0, Loader
 from migrator.loaders.sources import PieceVocabulary, StatedVocabulary, Supplied
 from migrator.model import Token
 from migrator.wording import some

@@ -18,8 +18,9 @@ _NO_SETTING = frozenset(
 
 
 def is_setting(key: str, value: object) -> bool:
-    is_role = key.endswith("_token") and isinstance(value, str | Token | dict)
-    return key not in _NO_SETTING and not key.endswith("_file") and not is_role
+    if key in _NO_SETTING or key.endswith("_file"):
+        return False
+    return not (key.endswith("_token") and isinstance(value, (str, Token, dict)))
 
 
 @cache
@@ -47,7 +48,11 @@ def with_stated_padding(values: Json, file: TokenizerJson) -> Json:
 
 
 def settings_of(values: Json, cls: TokenizerClass, loader: Loader) -> Json:
-    stated = {key: value for key, value in values.items() if value not in (None, {}) and is_setting(key, value)}
+    stated = {
+        key: value
+        for key, value in values.items()
+        if key not in _NO_SETTING and value not in (None, {}) and is_setting(key, value)
+    }
     if "model_max_length" not in values and values.get("max_len") is not None:
         stated["model_max_length"] = values["max_len"]
     for key in ("padding_side", "truncation_side"):

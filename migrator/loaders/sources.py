@@ -128,7 +128,9 @@ def vocabulary_in(folder: Folder, values: Json, cls: TokenizerClass, loader: Loa
             return _for_language(file, values.get("target_lang"))
         if name == names.VOCAB_TXT:
             return file.parsed(LineVocabulary)
-        if name.endswith(".tiktoken") or (name == names.SENTENCEPIECE and (stands_in or cls.rust) and is_tiktoken(file)):
+        if name.endswith(".tiktoken") or (
+            name == names.SENTENCEPIECE and (stands_in or cls.rust) and is_tiktoken(file)
+        ):
             return file.parsed(tiktoken_vocabulary)
         if name.endswith(".model"):
             return PieceVocabulary(file, values, cls, loader)

@@ -10,7 +10,6 @@ from migrator.errors import Conflict, TokmigError, UnknownIds
 from migrator.files import names
 from migrator.files.folder import Folder
 from migrator.loaders import classes
-from migrator.loaders.faults import Cause
 from migrator.loaders.reader import best_of, read_all
 from migrator.loaders.reading import Readings
 from migrator.loaders.releases import BY_AUTHORITY, LOADERS, V4_57, V5_27, Loader
@@ -20,6 +19,8 @@ from migrator.migration.search import Search, Trial
 from migrator.wording import some, some_tokens
 
 _MOST_PASSES = 6
+_DISAGREEMENT = "loaders read it differently, and no config keeps every reading"
+_REPAIR_NOTICED = "some loaders cannot read it, and the repair would change it for another"
 
 
 @dataclass
@@ -45,7 +46,9 @@ def plan_migration(folder: Folder, prefer: int | None = None, supplied: Supplied
     # The search has its own notion of a pass. This is the verdict, on the very bytes that will be written.
     proof.refuse(proof.noticed(before, trial.readings, search.keep), folder.place)
 
-    changed = trial.config != folder.config or not folder[names.CONFIG].is_plain_utf8 if names.CONFIG in folder else True
+    changed = (
+        trial.config != folder.config or not folder[names.CONFIG].is_plain_utf8 if names.CONFIG in folder else True
+    )
     result = Migration(trial.folder if changed else folder)
     result.unchanged = [loader.name for loader in original.working if loader in search.keep]
     result.repaired = [loader.name for loader in trial.readings.working if loader not in original.working]
@@ -97,34 +100,43 @@ def _choose(folder: Folder, before: Readings, supplied: Supplied | None, prefer:
     if can_repair and (found := for_generation(prefer or 5, repair=True, strict=True)):
         if prefer:
             return found
-        raise _conflict(folder, before, found[1], "a repair for the loaders that cannot read it would be noticed")
+        repair_alone = attempt(LOADERS, repair=False)
+        raise _conflict(folder, before, found[1], _REPAIR_NOTICED if repair_alone else _DISAGREEMENT)
     if can_repair and (found := attempt(LOADERS, repair=False)):
         return found
     found = for_generation(prefer or 4, repair=False, strict=False)
     if prefer and found:
         return found
-    if prefer:
-        raise TokmigError("no unified config keeps the preferred loader's reading", folder.place)
     trial = found[1] if found else Search(folder, before, supplied, LOADERS, repair=False).closest
-    raise _conflict(folder, before, trial, "loaders read it differently, and no config keeps every reading")
+    if prefer:
+        changes = some(map(str, proof.noticed(before, trial.readings)), most=3)
+        raise TokmigError(f"no config with a decoder keeps even the preferred reading: {changes}", folder.place)
+    raise _conflict(folder, before, trial, _DISAGREEMENT)
 
 
 def _conflict(folder: Folder, before: Readings, trial: Trial, cause: str) -> Conflict:
     """Shows, for what would change, the reading of the loaders that would notice and that of the others."""
     after = trial.readings
     changes = proof.noticed(before, after)
-    steady = [loader.name for loader, old in before.loaded.items() if loader in after.loaded and not unequal(old, after.loaded[loader])]
+    steady = [
+        loader.name
+        for loader, old in before.loaded.items()
+        if loader in after.loaded and not unequal(old, after.loaded[loader])
+    ]
     theirs = some(steady, most=5) or "a unified config"
 
     def both(change: Difference) -> str:
-        return f"{change.subject}: {change.old or 'works'} in {some(change.loaders, most=5) or 'all'}, but {change.new} in {theirs}"
+        noticing = some(change.loaders, most=5) or "every loader"
+        return f"{change.subject}: {change.old or 'works'} in {noticing}, but {change.new} in {theirs}"
 
     details = list(map(both, changes))
     for loader, new in after.working.items():
         if loader not in before.loaded and not any(encodes_like(new, old) for old in before.loaded.values()):
             details.append(f"{loader.name} would load it, but encode differently from {theirs}")
     shown = "; ".join(details[:3]) + (f"; and {len(details) - 3} more" if len(details) > 3 else "")
-    return Conflict(f"{cause}: {shown}", folder.place, "Choose with `--prefer 4` (4.57's reading) or `--prefer 5` (5.27's)")
+    return Conflict(
+        f"{cause}: {shown}", folder.place, "Choose with `--prefer 4` (4.57's reading) or `--prefer 5` (5.27's)"
+    )
 
 
 def _settled(trial: Trial, supplied: Supplied | None) -> Trial:
@@ -160,4 +172,6 @@ def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
     for loader in (V4_57, V5_27):
         fault = trial.readings.faults.get(loader)
         if fault and best.doubt is None:
-            result.notes.append(f"{loader.name} still cannot load it ({fault}): no config change makes it encode as the others do")
+            result.notes.append(
+                f"{loader.name} still cannot load it ({fault}): no config change makes it encode as the others do"
+            )

@@ -30,7 +30,10 @@ def _reason_to_keep(name: str, folder: Folder) -> str | None:
         texts = list(folder.json(name))
     else:
         held = {*shapes.pinned_texts(folder.config), *map(spelling.text_of, shapes.spelt_tokens(folder.config))}  # type: ignore[arg-type]
-        texts = [spelling.text_of(token) or "" for token in shapes.spelt_tokens(folder[name].parsed(spelling.declarations_of))]
+        texts = [
+            spelling.text_of(token) or ""
+            for token in shapes.spelt_tokens(folder[name].parsed(spelling.declarations_of))
+        ]
     if only_here := [text for text in texts if text not in held]:
         return f"it alone records {some_tokens(only_here)}"
     return None

@@ -42,7 +42,11 @@ class Search:
 
     @cached_property
     def kept(self) -> list[Reading]:
-        return [self.before.loaded[loader] for loader in BY_AUTHORITY if loader in self.keep and loader in self.before.loaded]
+        return [
+            self.before.loaded[loader]
+            for loader in BY_AUTHORITY
+            if loader in self.keep and loader in self.before.loaded
+        ]
 
     @cached_property
     def _stated(self) -> list[tuple[int, Token]] | None:
@@ -95,7 +99,7 @@ class Search:
             return earlier
         folder = self.folder.with_json(names.CONFIG, config)
         after = read_all(folder, self.supplied)
-        passed, blamed = True, set()
+        passed, blamed = True, set[str]()
         for old in self.kept:
             if old.loader not in after.loaded:
                 passed = False
@@ -142,7 +146,10 @@ class Search:
         groups: dict[object, list[str]] = {}
         for text in texts:
             tokens = (reading.table[reading.ids[text]] if text in reading.ids else None for reading in self.kept)
-            likeness = tuple(token and (*token.flags, r.ids[text] == self.kept[0].ids.get(text)) for r, token in zip(self.kept, tokens, strict=True))
+            likeness = tuple(
+                token and (*token.flags, r.ids[text] == self.kept[0].ids.get(text))
+                for r, token in zip(self.kept, tokens, strict=True)
+            )
             groups.setdefault(text if text in roles else likeness, []).append(text)
         return groups.values()
 
@@ -175,13 +182,26 @@ class Search:
 
         for role in STANDARD_ROLES:
             text = reading.roles.get(role)
-            if text and f"{role}_token" not in config and all(r.roles.get(role) == text for r in self.kept) and is_held(text):
+            if (
+                text
+                and f"{role}_token" not in config
+                and all(r.roles.get(role) == text for r in self.kept)
+                and is_held(text)
+            ):
                 config = config | {f"{role}_token": text}
         unlisted = set(reading.listed) - set(reading.roles.values())
-        if unlisted and LIST not in config and not config.get(EXTRA) and all(r.listed == reading.listed for r in self.kept) and all(map(is_held, reading.listed)):
+        if (
+            unlisted
+            and LIST not in config
+            and not config.get(EXTRA)
+            and all(r.listed == reading.listed for r in self.kept)
+            and all(map(is_held, reading.listed))
+        ):
             config = config | {LIST: list(reading.listed)}
         return config
 
 
 def objects_left(config: Json) -> list[str]:
-    return [text for token in shapes.spelt_tokens(config) if isinstance(token, dict) and (text := spelling.text_of(token))]
+    return [
+        text for token in shapes.spelt_tokens(config) if isinstance(token, dict) and (text := spelling.text_of(token))
+    ]

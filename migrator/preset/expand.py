@@ -71,7 +71,10 @@ class _Steps:
         waiting: list[tuple[Spec, Spec]] = []
         for layer, specs in zip(self._layers, entries, strict=True):
             # A rename waits if its token is one that this very preset goes on to make.
-            pairs = [(Spec(old, layer, "rename", old), Spec(new, layer, "rename", old)) for old, new in layer.preset.rename.items()]
+            pairs = [
+                (Spec(old, layer, "rename", old), Spec(new, layer, "rename", old))
+                for old, new in layer.preset.rename.items()
+            ]
             waiting += [(old, new) for old, new in pairs if not self._rename(self._counted(old), new)]
             self._add(specs)
         waiting = [pair for pair in waiting if not self._rename(*pair)]
@@ -83,7 +86,9 @@ class _Steps:
                 raise old.error(f"there is no token {quoted(missing)} to rename", self._nearest(missing))
         for role, text in self._ledger.roles.items():
             if not self._ledger.tokens[text].special:
-                place = next((spec.place() for specs in entries for spec in specs if text in spec.texts()), self._layers[-1].path)
+                place = next(
+                    (spec.place() for specs in entries for spec in specs if text in spec.texts()), self._layers[-1].path
+                )
                 raise PresetError(f"{quoted(text)} is the {role} token, and so must be special", place)
 
     def _nearest(self, text: str) -> str:
@@ -116,10 +121,16 @@ class _Steps:
             if key in self.settings:
                 ledger.roles.pop(key.removesuffix("_token"), None)
         ledger.continue_at_the_end()
-        specs = {role: Spec(item, layer, "roles", role) for layer in self._layers for role, item in layer.preset.roles.items()}
+        specs = {
+            role: Spec(item, layer, "roles", role)
+            for layer in self._layers
+            for role, item in layer.preset.roles.items()
+        }
         for role, spec in specs.items():
             if not _ROLE_NAME.fullmatch(role) or role.endswith("_token") or role.startswith("add_"):
-                raise spec.error(f"{quoted(role)} cannot name a role", "Use a plain word such as `eos` or `image`, without `_token`")
+                raise spec.error(
+                    f"{quoted(role)} cannot name a role", "Use a plain word such as `eos` or `image`, without `_token`"
+                )
             if spec.count != 1:
                 raise spec.error(f"a role is one token, and this makes {spec.count:,}")
             if spec.entry.special is False:
@@ -135,7 +146,11 @@ class _Steps:
         return any(item.special is False and text in Spec(item, layer).texts() for layer, item in entries)
 
     def _fill(self) -> None:
-        ledger, filler, padder = self._ledger, last_with(self._layers, "fill"), last_with(self._layers, "pad_to_multiple_of")
+        ledger, filler, padder = (
+            self._ledger,
+            last_with(self._layers, "fill"),
+            last_with(self._layers, "pad_to_multiple_of"),
+        )
         if ledger.start is None:
             if padder:
                 raise PresetError("padding needs ids", padder.place("pad_to_multiple_of"), "Give `first_id` or `base`")
@@ -153,7 +168,9 @@ class _Steps:
         for token_id in range(start, rounded):
             if token_id not in ledger.owners:
                 if ledger.has(text := name.replace("{id}", str(token_id))):
-                    raise PresetError(f"`fill` would make {quoted(text)}, which is already a token", filler.place("fill"))
+                    raise PresetError(
+                        f"`fill` would make {quoted(text)}, which is already a token", filler.place("fill")
+                    )
                 ledger.tokens[text], ledger.ids[text], ledger.owners[token_id] = Token(text), token_id, text
 
     def _gap(self, start: int, end: int, padder: Layer | None) -> PresetError:
@@ -176,7 +193,10 @@ class _Steps:
                 text = next(filter(self._ledger.has, options), None)
                 if text is None or (key == "list_order" and text not in self._ledger.listed):
                     what = "a token" if text is None else "listed"
-                    raise spec.error(f"`{key}` names {quoted(options[0])}, which is not {what}", self._nearest(options[0]) if text is None else "")
+                    raise spec.error(
+                        f"`{key}` names {quoted(options[0])}, which is not {what}",
+                        self._nearest(options[0]) if text is None else "",
+                    )
                 if text not in self._ledger.tokens:
                     self._ledger.ids[text] = self._ledger.id_of(text) or 0
                 yield text
@@ -191,9 +211,13 @@ def _settings(layers: list[Layer]) -> Json:
     settings: Json = {}
     for layer in layers:
         for key, value in layer.preset.config.items():
-            if (key in _KEYS_OF_THEIR_OWN and value not in ({}, []) or key == names.DECODER) or (key in names.ROLE_KEYS and value is not None):
+            if ((key in _KEYS_OF_THEIR_OWN and value not in ({}, [])) or key == names.DECODER) or (
+                key in names.ROLE_KEYS and value is not None
+            ):
                 home = _KEYS_OF_THEIR_OWN.get(key, "roles")
-                raise PresetError(f"`{key}` is written from `{home}`", layer.place("config", key), f"Put it under `{home}`")
+                raise PresetError(
+                    f"`{key}` is written from `{home}`", layer.place("config", key), f"Put it under `{home}`"
+                )
             settings[key] = _merged(settings.get(key), value)
         if layer.preset.chat_template is not None:
             settings["chat_template"] = _chat_template(layer.preset.chat_template, layer)

@@ -7,12 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from migrator.errors import UnknownIds
 from migrator.files import names
 from migrator.model import FLAGS, Token, TokenSet
 from migrator.preset.folding import fold
 from migrator.preset.ranges import RANGE, Pattern
 from migrator.preset.schema import Entry, Preset
 from migrator.tokenizer import Tokenizer
+from migrator.wording import some_tokens
 
 _WRAP = "<|{}|>"
 _PLAIN = Token("")
@@ -20,6 +22,9 @@ _PLAIN = Token("")
 
 def preset_for(tokenizer: Tokenizer, base: str | None = None) -> Preset:
     tokens = tokenizer.tokens
+    if tokens.unnumbered and tokens.table:
+        cause = f"some ids are stated, but not those of {some_tokens(tokens.unnumbered)}"
+        raise UnknownIds(cause, tokenizer.folder.place, "Run `tokmig migrate --vocab` first")
     writer = _Writer(tokens)
     settings = dict(tokens.settings)
     template = settings.get("chat_template")
@@ -32,7 +37,9 @@ def preset_for(tokenizer: Tokenizer, base: str | None = None) -> Preset:
         first_id=writer.first_id,
         roles={role: writer.items([text])[0] for role, text in tokens.roles.items()},
         tokens=list(writer.entries()),
-        list_order=[] if [t for t in order if t in writer.listed] == list(tokens.listed) else writer.items(tokens.listed),
+        list_order=[]
+        if [t for t in order if t in writer.listed] == list(tokens.listed)
+        else writer.items(tokens.listed),
         stop=writer.items([text for text in tokens.stop if text in tokens.tokens]),
         as_objects=spelt_as_objects(tokenizer),
         chat_template=settings.pop("chat_template") if is_inline else None,
@@ -64,13 +71,10 @@ class _Writer:
         # A plain token that has a role and no id needs no entry besides the role.
         rest = (t for t, token in tokens.tokens.items() if t not in in_roles or replace(token, content="") != _PLAIN)
         self.order = list(dict.fromkeys([*numbered, *tokens.listed, *rest]))
-        self.first_id = tokens.vocabulary_size
-        if self.first_id is None and numbered:
-            # Only the last run of ids can be told to lie past the vocabulary.
-            taken = set(tokens.ids.values())
-            self.first_id = max(taken) + 1 if tokens.unnumbered else max(i for i in taken if i - 1 not in taken)
-        if tokens.unnumbered:
-            self.first_id = None if not numbered else self.first_id
+        # Ids below `first_id` may have holes, so it is where the last unbroken run starts, if not past the vocabulary.
+        taken = set(tokens.table)
+        last_run = max((token_id for token_id in taken if token_id - 1 not in taken), default=None)
+        self.first_id = max((i for i in (last_run, tokens.vocabulary_size) if i is not None), default=None)
         texts = list(tokens.tokens)
         self.wraps = sum(map(_is_wrapped, texts)) >= 3 and not any(re.fullmatch(r"\w+", text) for text in texts)
 
@@ -81,7 +85,9 @@ class _Writer:
             index, text = item
             token = self._tokens.tokens[text]
             flags = {flag: getattr(token, flag) for flag in FLAGS if getattr(token, flag) != getattr(_PLAIN, flag)}
-            return ids[text] - index if text in ids else None, flags | ({} if (text in self.listed) == token.special else {"listed": False})
+            return ids[text] - index if text in ids else None, flags | (
+                {} if (text in self.listed) == token.special else {"listed": False}
+            )
 
         for (_, flags), group in groupby(enumerate(self.order), likeness):
             for entry, texts in self._grouped([text for _, text in group]):
@@ -100,11 +106,16 @@ class _Writer:
             if unit and len(same) >= 3:
                 yield Entry(repeat=unit, times=list(map(len, same))), same
                 continue
-            for is_literal, runs in groupby(fold(same), lambda run: len(run.texts) == 1 and bool(RANGE.search(run.pattern))):
+            for is_literal, runs in groupby(
+                fold(same), lambda run: len(run.texts) == 1 and bool(RANGE.search(run.pattern))
+            ):
                 found = list(runs)
                 patterns = [run.pattern if is_literal else self._unwrapped(run.pattern) for run in found]
                 value = patterns[0] if len(patterns) == 1 else patterns
-                yield Entry(literal=value) if is_literal else Entry(token=value), [t for run in found for t in run.texts]
+                yield (
+                    Entry(literal=value) if is_literal else Entry(token=value),
+                    [t for run in found for t in run.texts],
+                )
 
     def _unwrapped(self, pattern: str) -> str:
         inside = pattern[2:-2]

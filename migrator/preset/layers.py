@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from migrator import limits, resources
@@ -65,7 +66,7 @@ def load(path: str) -> list[Layer]:
         if len(layers) > limits.EXTENDS_DEPTH:
             raise LimitError(f"`extends` goes deeper than the limit of {limits.EXTENDS_DEPTH}", place)
         layers.insert(0, _read(path))
-    for parent, child in zip(layers, layers[1:], strict=False):
+    for parent, child in pairwise(layers):
         child.wrap = child.wrap or parent.wrap
     return layers
 
@@ -107,7 +108,9 @@ class Spec:
         if not sizes:
             raise self.error("this entry names no token", "If it is the text [], put it in double quotes")
         if max(length for _, length in sizes) > limits.TOKEN_CHARACTERS:
-            raise LimitError(f"a token is longer than the limit of {limits.TOKEN_CHARACTERS:,} characters", self.place())
+            raise LimitError(
+                f"a token is longer than the limit of {limits.TOKEN_CHARACTERS:,} characters", self.place()
+            )
         self.count, self.characters = sum(count for count, _ in sizes), sum(map(math.prod, sizes))
 
     def place(self, key: str = "") -> str:
@@ -119,7 +122,9 @@ class Spec:
     def texts(self, wrapped: bool = True) -> list[str]:
         found: list[str] = []
         for pattern in self._patterns:
-            before, _, after = (self.layer.wrap if wrapped and self.layer.wrap and pattern.is_bare else "").partition("{}")
+            before, _, after = (self.layer.wrap if wrapped and self.layer.wrap and pattern.is_bare else "").partition(
+                "{}"
+            )
             found += [before + text + after for text in pattern]
         return found + _many(self.entry.literal) + [self.entry.repeat * times for times in _many(self.entry.times)]
 

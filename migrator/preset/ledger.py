@@ -97,6 +97,8 @@ class Ledger:
                 self.ids.pop(old, None)
                 self.ids[new], self.owners[token_id] = token_id, new
         self._later_names |= pairs
-        self.tokens = {(name := pairs.get(text, text)): replace(token, content=name) for text, token in self.tokens.items()}
+        self.tokens = {
+            (name := pairs.get(text, text)): replace(token, content=name) for text, token in self.tokens.items()
+        }
         self.listed = {pairs.get(text, text): None for text in self.listed}
         self.roles = {role: pairs.get(text, text) for role, text in self.roles.items()}

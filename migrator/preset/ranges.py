@@ -63,5 +63,7 @@ class Pattern:
     def __iter__(self) -> Iterator[str]:
         """With several ranges, the last one runs fastest."""
         first, *rest = self._between
-        choices = [[one.text(i) + after for i in range(one.length)] for one, after in zip(self._ranges, rest, strict=True)]
+        choices = [
+            [one.text(i) + after for i in range(one.length)] for one, after in zip(self._ranges, rest, strict=True)
+        ]
         return (first + "".join(picked) for picked in product(*choices))

@@ -57,7 +57,13 @@ def _convert(node: Node, kind: inspect.Type, key: str) -> Any:
         return _anything(node)
     takes_text = inspect.StrType in options
     if isinstance(node.value, list):
-        if takes_text and node.style and len(node.value) == 1 and not (only := node.value[0]).style and isinstance(only.value, str):
+        if (
+            takes_text
+            and node.style
+            and len(node.value) == 1
+            and not (only := node.value[0]).style
+            and isinstance(only.value, str)
+        ):
             raise PresetError(f"YAML reads [{only.value}] as a list", node.place, f'Quote it: "[{only.value}]"')
         if inspect.ListType in options:
             return [_convert(item, options[inspect.ListType].item_type, key) for item in node.value]
@@ -109,13 +115,17 @@ def _text(node: Node, key: str) -> str:
     value = _plain(node)
     if node.value == "":
         cause = f"`{key}` has an empty value here"
-        raise PresetError(cause, node.place, "" if node.style else "Text that starts with `#` or `&` needs double quotes")
+        raise PresetError(
+            cause, node.place, "" if node.style else "Text that starts with `#` or `&` needs double quotes"
+        )
     if not isinstance(value, str):
         reading = "nothing" if value is None else "a truth value" if isinstance(value, bool) else "a number"
         raise PresetError(f"YAML reads {quoted(node.value)} as {reading}", node.place, f'Quote it: "{node.value}"')
     if key not in _FREE_TEXT and node.style != '"' and (escape := _ESCAPE.search(value)):
         cause = f"outside double quotes, {escape[0]} is a backslash and letters"
-        raise PresetError(cause, node.place, f'Write "{escape[0]}" for the character, or "\\{escape[0]}" for the backslash')
+        raise PresetError(
+            cause, node.place, f'Write "{escape[0]}" for the character, or "\\{escape[0]}" for the backslash'
+        )
     if not value.isascii() and re.search("[\ud800-\udfff]", value):
         raise PresetError("this holds half of a surrogate pair, which is no character", node.place)
     return value

@@ -87,19 +87,24 @@ class _Builder:
 
     def _alias(self, anchor: str, place: str) -> Node:
         if anchor not in self._anchors:
-            raise PresetError(f"YAML reads {quoted('*' + anchor)} as an alias, and nothing has that name", place, _QUOTE_IT)
+            raise PresetError(
+                f"YAML reads {quoted('*' + anchor)} as an alias, and nothing has that name", place, _QUOTE_IT
+            )
         self._aliased += self._anchors[anchor].size
         if self._aliased > limits.ALIASED_VALUES:
             raise LimitError(f"aliases repeat more than the limit of {limits.ALIASED_VALUES:,} values", place)
         return self._anchors[anchor]
 
     def _list(self, start: Any, level: int) -> Node:
-        items, position = [], start.start_mark.index
+        items: list[Node] = []
+        position = start.start_mark.index
         while True:
             if start.flow_style and (match := _HASH_IN_LIST.match(self._text, position)):
                 line = self._text.count("\n", 0, match.start(1)) + 1
                 column = match.start(1) - self._text.rfind("\n", 0, match.start(1))
-                raise PresetError("YAML reads `#` as the start of a comment", f"{self._path}:{line}:{column}", _QUOTE_IT)
+                raise PresetError(
+                    "YAML reads `#` as the start of a comment", f"{self._path}:{line}:{column}", _QUOTE_IT
+                )
             if isinstance(event := next(self._events), events.SequenceEndEvent):
                 return _holding(items, items, self._place(start), "[" if start.flow_style else "")
             items.append(self._node(event, level))

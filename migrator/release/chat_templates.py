@@ -29,7 +29,9 @@ def copies(folder: Folder) -> dict[str, dict[str, str]]:
 def with_templates(folder: Folder, templates: dict[str, str], as_file: bool = True) -> Folder:
     """The folder with these templates and no others: inline for 4.44 and servers, and as a file for later loaders."""
     config = {key: value for key, value in folder.config.items() if key != "chat_template" or templates}
-    folder = folder.with_json(names.CONFIG, config | ({"chat_template": inline_template(templates)} if templates else {}))
+    folder = folder.with_json(
+        names.CONFIG, config | ({"chat_template": inline_template(templates)} if templates else {})
+    )
     if template_files(folder) != templates:
         folder = folder.with_changes({name: None for name in folder.files if name.endswith(".jinja")})
         # A file's line ends are not read back as written, and files would hide any other named templates.

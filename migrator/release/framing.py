@@ -8,7 +8,7 @@ from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.files.tokenizer_json import TokenizerJson
 from migrator.loaders import classes, sources
-from migrator.loaders.frames import Frame, stated_frame
+from migrator.loaders.frames import Frame, stated_frame, usual_sides
 from migrator.loaders.reading import Reading
 from migrator.loaders.releases import V5_27
 from migrator.model import TokenSet
@@ -17,10 +17,14 @@ from migrator.model import TokenSet
 def wanted_frame(base: Reading, tokens: TokenSet, flags: Mapping[str, Any]) -> Frame:
     """The base's frame, with each role's new token, and bos or eos added or dropped as `flags` say."""
     family = classes.named(base.cls.name, V5_27)
-    by_class = family.frame if family and family.frame and any(family.frame) else None
+    by_class = family.frame if family and family.frame and any(family.frame) else usual_sides(base.cls)
     sides = []
     for side, usual, flag in zip(base.frame, by_class or (["bos", "cls"], ["eos", "sep"]), ("bos", "eos"), strict=True):
-        moved = {base.ids.get(base.roles[r]): tokens.ids[tokens.roles[r]] for r in reversed(usual) if r in base.roles and r in tokens.roles}
+        moved = {
+            base.ids.get(base.roles[r]): tokens.ids[tokens.roles[r]]
+            for r in reversed(usual)
+            if r in base.roles and r in tokens.roles
+        }
         ids = tuple(moved.get(token_id, token_id) for token_id in side)
         if (wanted := flags.get(f"add_{flag}_token")) is not None:
             ids = (tokens.ids[tokens.roles[flag]],) if wanted and flag in tokens.roles else ()
@@ -28,9 +32,13 @@ def wanted_frame(base: Reading, tokens: TokenSet, flags: Mapping[str, Any]) -> F
     return Frame(*sides)
 
 
-def with_flags(folder: Folder, frame: Frame) -> Folder:
-    """The config's flags say what the frame is. 5.x goes by them where there is no tokenizer.json."""
-    flags = {"add_bos_token": bool(frame.before), "add_eos_token": bool(frame.after)}
+def with_flags(folder: Folder, frame: Frame, tokens: TokenSet) -> Folder:
+    """The config's flags say what the frame is, if they can. 5.x goes by them where there is no tokenizer.json."""
+    flags = {}
+    for role, side in zip(("bos", "eos"), frame, strict=True):
+        if side not in ((), (tokens.ids.get(tokens.roles.get(role, "")),)):
+            return folder
+        flags[f"add_{role}_token"] = bool(side)
     return folder.with_json(names.CONFIG, folder.config | flags)
 
 
@@ -38,7 +46,7 @@ def with_post_processor(folder: Folder, frame: Frame, texts: Mapping[int, str]) 
     file = sources.tokenizer_json(folder)
     if file is None or (stated := stated_frame(file) or Frame()) == frame:
         return folder
-    processor = file.document.get("post_processor")
+    processor: Any = file.document.get("post_processor")
     moved = dict(zip(stated.before + stated.after, frame.before + frame.after, strict=False))
     if Frame(*(tuple(moved.get(i, -1) for i in side) for side in stated)) == frame:
         processor = _with_ids(processor, {old: new for old, new in moved.items() if old != new}, texts)
@@ -80,7 +88,11 @@ def _special(token_id: int, texts: Mapping[int, str]) -> Json:
 def _template(file: TokenizerJson, frame: Frame, texts: Mapping[int, str]) -> Json:
     def around(name: str, type_id: int) -> list[Json]:
         if file.is_new_format:
-            pieces: list[Json] = [*({"ids": [i]} for i in frame.before), {"seq": name}, *({"ids": [i]} for i in frame.after)]
+            pieces: list[Json] = [
+                *({"ids": [i]} for i in frame.before),
+                {"seq": name},
+                *({"ids": [i]} for i in frame.after),
+            ]
             return [piece | {"type_id": type_id} for piece in pieces]
         before, after = ([{"SpecialToken": {"id": texts[i], "type_id": type_id}} for i in side] for side in frame)
         return [*before, {"Sequence": {"id": name, "type_id": type_id}}, *after]

@@ -24,7 +24,9 @@ def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list
         ids: Json = dict(moved)
         if more or "eos_token_id" in moved:
             eos = model_configs.as_ids(role_id(new, "eos"))
-            ids["eos_token_id"] = model_configs.stop_value([*(eos if eos != stops[:1] and moved.get("eos_token_id") is not None else []), *stops, *eos, *more])
+            ids["eos_token_id"] = model_configs.stop_value(
+                [*(eos if eos != stops[:1] and moved.get("eos_token_id") is not None else []), *stops, *eos, *more]
+            )
         folder = model_configs.with_generation(folder, ids)
 
     rows = model_configs.embedding_rows(folder)

@@ -23,7 +23,7 @@ def with_decoder(folder: Folder) -> Folder:
 
 
 def reflagged(folder: Folder, texts: Collection[str], special: bool) -> Folder:
-    """A token of the vocabulary becomes an added one. Special ones are listed, or Python tokenizers would not skip them."""
+    """A vocabulary token becomes an added one. Special ones are listed, or Python classes would not skip them."""
     tokenizer = Tokenizer.of(with_decoder(folder))
     folder, reading = tokenizer.folder, tokenizer.reading
     table = {}
@@ -39,7 +39,9 @@ def reflagged(folder: Folder, texts: Collection[str], special: bool) -> Folder:
     pieces = tokenizer.readings.loaded.get(V4_57_SLOW, reading).vocabulary
     if isinstance(pieces, PieceVocabulary):
         ordinary = [text for text in texts if text not in reading.roles.values()]
-        folder = with_piece_types(folder, pieces.file.name, dict.fromkeys(ordinary, CONTROL if special else USER_DEFINED))
+        folder = with_piece_types(
+            folder, pieces.file.name, dict.fromkeys(ordinary, CONTROL if special else USER_DEFINED)
+        )
     return declaring.with_legacy_files(folder)
 
 

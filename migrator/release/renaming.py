@@ -49,7 +49,15 @@ def _refuse_unsafe(tokenizer: Tokenizer, pairs: Pairs) -> None:
     folder, reading = tokenizer.folder, tokenizer.reading
     file = sources.tokenizer_json(folder)
     in_vocabulary = {old for old in pairs if reading.knows_vocabulary and reading.vocabulary.id_of(old) is not None}
-    merges = [] if not in_vocabulary else file.merges if file else folder[names.MERGES].parsed(merges_of) if names.MERGES in folder else []
+    merges = (
+        []
+        if not in_vocabulary
+        else file.merges
+        if file
+        else folder[names.MERGES].parsed(merges_of)
+        if names.MERGES in folder
+        else []
+    )
     for merge in merges:
         left, _, right = merge.partition(" ")
         if left in in_vocabulary or right in in_vocabulary or left + right in in_vocabulary:
@@ -70,7 +78,9 @@ def _is_marker(text: str) -> bool:
 def _in_file(file: File, tokenizer: Tokenizer, pairs: Pairs) -> bytes | None:
     name, tokens = file.name, tokenizer.tokens.tokens
     if file.is_pointer:
-        raise TokmigError("this is a Git LFS pointer, so the token cannot be renamed in it", file.place, "Run `git lfs pull`")
+        raise TokmigError(
+            "this is a Git LFS pointer, so the token cannot be renamed in it", file.place, "Run `git lfs pull`"
+        )
     if name == names.TOKENIZER:
         return _in_tokenizer_json(file.parsed(TokenizerJson), pairs)
     if name.endswith(".jinja"):
@@ -81,7 +91,7 @@ def _in_file(file: File, tokenizer: Tokenizer, pairs: Pairs) -> bytes | None:
     if names.is_vocabulary(name) and name.endswith(".txt") and name != names.MERGES:
         return jsontext.encode(re.sub(r"[^\r\n]+", lambda line: pairs.get(line[0], line[0]), file.text))
     if names.is_vocabulary(name) and name.endswith(".json"):
-        return _in_json_strings(jsontext.encode(file.text), pairs)
+        return _in_json_strings(file.utf8, pairs)
     if not name.endswith(".json"):
         return None
     if name == names.ADDED:
@@ -93,8 +103,9 @@ def _in_file(file: File, tokenizer: Tokenizer, pairs: Pairs) -> bytes | None:
 
 def _in_config(config: Json, pairs: Pairs, tokens: Mapping[str, Any], declares: bool) -> Json:
     def spelt(token: Any) -> Any:
-        text = spelling.text_of(token)
-        return token if text not in pairs else pairs[text] if isinstance(token, str) else token | {"content": pairs[text]}
+        if (new := pairs.get(spelling.text_of(token) or "")) is None:
+            return token
+        return new if isinstance(token, str) else token | {"content": new}
 
     def in_templates(value: Any) -> Any:
         if isinstance(value, list):
@@ -103,7 +114,7 @@ def _in_config(config: Json, pairs: Pairs, tokens: Mapping[str, Any], declares: 
 
     # Outside the keys that hold tokens, a plain word such as `left` is more likely a setting than a token.
     markers = {old: new for old, new in pairs.items() if not old.isalpha() and not old.isspace()}
-    changed = _everywhere(config, markers)
+    changed: Json = _everywhere(config, markers)
     if declares:
         changed |= {key: value for key, value in shapes.respelt(config, spelt).items() if value != config[key]}
         if isinstance(entries := config.get(names.DECODER), dict):
@@ -134,10 +145,12 @@ def _in_json_strings(data: bytes, pairs: Pairs) -> bytes:
 
 def _in_tokenizer_json(file: TokenizerJson, pairs: Pairs) -> bytes:
     document = file.document
-    members = {key: _everywhere(document[key], pairs) for key in ("post_processor", "role_to_token") if key in document}
+    members: Json = {
+        key: _everywhere(document[key], pairs) for key in ("post_processor", "role_to_token") if key in document
+    }
     members["added_tokens"] = [e | {"content": pairs.get(e["content"], e["content"])} for e in document["added_tokens"]]
     for section, key in (("padding", "pad_token"), ("model", "unk_token"), ("decoder", "pad_token")):
-        if (text := (document.get(section) or {}).get(key)) in pairs:
+        if (text := (document.get(section) or {}).get(key, "")) in pairs:
             members[section] = document[section] | {key: pairs[text]}
     if all(file.vocabulary.id_of(old) is None for old in pairs):
         return file.rewritten(members)

@@ -19,7 +19,11 @@ def _as_output(text: str) -> str:
 
 def renamed(template: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> str:
     """`tokens` are all the added tokens: one that merely holds an old name is left alone."""
-    pairs = {old: new for old, new in pairs.items() if any(form in template for form in (old, _in_string(old, "'"), _in_string(old, '"')))}
+    pairs = {
+        old: new
+        for old, new in pairs.items()
+        if any(form in template for form in (old, _in_string(old, "'"), _in_string(old, '"')))
+    }
     if not pairs:
         return template
     longer = [text for text in tokens if text not in pairs and any(old in text for old in pairs)]
@@ -27,7 +31,9 @@ def renamed(template: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> s
     def replace(text: str, old_form: Callable[[str], str], new_form: Callable[[str], str]) -> str:
         forms = {form: form for token in longer for form in (token, old_form(token))}
         forms |= {form: new_form(new) for old, new in pairs.items() for form in (old, old_form(old))}
-        return re.sub("|".join(map(re.escape, sorted(forms, key=len, reverse=True))), lambda match: forms[match[0]], text)
+        return re.sub(
+            "|".join(map(re.escape, sorted(forms, key=len, reverse=True))), lambda match: forms[match[0]], text
+        )
 
     def in_literal(match: re.Match[str]) -> str:
         quote = match[0][0]
@@ -38,5 +44,7 @@ def renamed(template: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> s
         if part.startswith("{#") and index % 2:
             parts[index] = replace(part, str, lambda text: text.replace("#}", "# }"))
         else:
-            parts[index] = re.sub(_STRING, in_literal, part, flags=re.DOTALL) if index % 2 else replace(part, str, _as_output)
+            parts[index] = (
+                re.sub(_STRING, in_literal, part, flags=re.DOTALL) if index % 2 else replace(part, str, _as_output)
+            )
     return "".join(parts)

@@ -26,11 +26,15 @@ def find(subject: Subject) -> Iterator[Problem]:
     in_file, in_decoder = set(stated.values()), set(decoder.values())
     if absent := [text for i, text in decoder.items() if i not in stated and text not in in_file]:
         has_no_id = any(file.vocabulary.id_of(text) is None for text in absent)
-        harm = "`tokenizers`, transformers.js and gguf " + ("have no id for it" if has_no_id else "may split it in text")
+        harm = "`tokenizers`, transformers.js and gguf " + (
+            "have no id for it" if has_no_id else "may split it in text"
+        )
         evidence = f"the decoder has {some_tokens(absent)}, and this file does not"
         yield Problem(names.TOKENIZER, evidence, harm, _ADVICE, None if has_no_id else "warning")
     if absent := [text for i, text in stated.items() if i not in decoder and text not in in_decoder]:
-        losing = [loader.name for loader, one in subject.readings.working.items() if any(t not in one.ids for t in absent)]
+        losing = [
+            loader.name for loader, one in subject.readings.working.items() if any(t not in one.ids for t in absent)
+        ]
         harm = f"transformers {some(losing, most=5)} lose it" if losing else "Tools that read only the config miss it"
         evidence = f"{names.TOKENIZER} has {some_tokens(absent)}, and the decoder does not"
         yield Problem(names.CONFIG, evidence, harm, _ADVICE, None if losing else "warning")

@@ -29,7 +29,9 @@ def _contradicted(subject: Subject) -> dict[str, bool]:
 
 def find(subject: Subject) -> Iterator[Problem]:
     for role, adds in _contradicted(subject).items():
-        evidence = f"`add_{role}_token` is {str(not adds).lower()}, but the post-processor adds {'' if adds else 'no '}{role}"
+        evidence = (
+            f"`add_{role}_token` is {str(not adds).lower()}, but the post-processor adds {'' if adds else 'no '}{role}"
+        )
         harm = f"Whether a text gets {role} depends on the loader"
         yield Problem(names.CONFIG, evidence, harm, "Make them agree; the fix keeps what 4.57 does")
 

@@ -14,7 +14,9 @@ def find(subject: Subject) -> Iterator[Problem]:
         if any(reading.ids.get(bos) in reading.frame.before for reading in readings):
             evidence = f"the chat template starts with {quoted(bos)}, and encoding adds one too"
             harm = "A prompt that is rendered and then encoded starts with two"
-            yield Problem(subject.template[0], evidence, harm, "Encode rendered prompts with `add_special_tokens=False`")
+            yield Problem(
+                subject.template[0], evidence, harm, "Encode rendered prompts with `add_special_tokens=False`"
+            )
 
 
 RULE = Rule("the rendered template starts with bos and the encoder adds one too", "warning", find)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from migrator.errors import FileError
-from migrator.files import jsontext, names, spelling
+from migrator.files import names, spelling
 from migrator.files.folder import File, Folder
 from migrator.loaders.faults import Cause
 from migrator.model import FLAGS
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.rule import Problem, Rule, evidence_of
 from migrator.rules.subject import Subject
 
 _JSON = (names.CONFIG, names.MAP, names.ADDED, names.MODEL_CONFIG, names.GENERATION_CONFIG, names.PROCESSOR_TEMPLATE)
@@ -33,7 +33,7 @@ def find(subject: Subject) -> Iterator[Problem]:
         except FileError as error:
             broken.add(name)
             harm = "Whatever reads this file fails"
-            yield Problem(name, f"{error.place}: {error.cause}", harm, error.hint or "Correct it", fixable=False)
+            yield Problem(name, evidence_of(error), harm, error.hint or "Correct it", fixable=False)
     for file in _badly_encoded(folder):
         harm = "transformers reads it as plain UTF-8, and fails or takes the mark for text"
         yield Problem(file.name, "the file has a byte-order mark or is UTF-16", harm, "Save it as UTF-8 without a mark")
@@ -58,7 +58,7 @@ def _in_tokenizer_json(subject: Subject) -> Iterator[Problem]:
 
 
 def fix(subject: Subject) -> Folder:
-    return subject.folder.with_changes({file.name: jsontext.encode(file.text) for file in _badly_encoded(subject.folder)})
+    return subject.folder.with_changes({file.name: file.utf8 for file in _badly_encoded(subject.folder)})
 
 
 RULE = Rule("a JSON file is broken, or is in an encoding or format that loaders refuse", "error", find, fix)

@@ -19,7 +19,9 @@ def _disagreeing(subject: Subject) -> tuple[dict[str, str], list[str]]:
     model, reading = file.parsed(SentencePieceModel), subject.reading
     stated = {i: token for i, token in reading.table.items() if token.special and i < len(model)}
     if subject.has_decoder:
-        stated |= {i: t for i, t in subject.folder[names.CONFIG].parsed(decoder_of).items() if t.special and i < len(model)}
+        stated |= {
+            i: t for i, t in subject.folder[names.CONFIG].parsed(decoder_of).items() if t.special and i < len(model)
+        }
     texts = {model.pieces[i]: token.content for i, token in stated.items() if model.pieces[i] != token.content}
     if not set(texts.values()).isdisjoint(model.pieces):
         return {}, []  # the class numbers the pieces in its own way

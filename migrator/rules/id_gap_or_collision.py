@@ -16,7 +16,9 @@ def _stated(subject: Subject) -> dict[str, list[tuple[int, str]]]:
     if file := subject.tokenizer_json:
         found[names.TOKENIZER] = [(token_id, token.content) for token_id, token in file.added]
     if subject.has_decoder:
-        found[names.CONFIG] = [(i, token.content) for i, token in folder[names.CONFIG].parsed(spelling.decoder_of).items()]
+        found[names.CONFIG] = [
+            (i, token.content) for i, token in folder[names.CONFIG].parsed(spelling.decoder_of).items()
+        ]
     elif names.ADDED in folder:
         found[names.ADDED] = [(i, text) for text, i in folder[names.ADDED].parsed(spelling.added_ids_of).items()]
     return found

@@ -22,12 +22,19 @@ def find(subject: Subject) -> Iterator[Problem]:
         text, token_id = next(iter(past.items()))
         more = f" ({counted(len(past), 'such token')})" if len(past) > 1 else ""
         evidence = f"{quoted(text)} has id {token_id}{more}"
-    # A model swaps its image and audio placeholders out before the lookup, and a CTC model embeds no text at all.
+    # A model swaps its image and audio placeholders out before the lookup, a CTC model embeds no text, and
+    # VITS's tokenizer spells every text out letter by letter.
     placeholders = {text for role, text in reading.roles.items() if role not in STANDARD_ROLES}
-    is_harmless = "CTC" in reading.cls.name or (size <= rows and placeholders.issuperset(past))
+    is_harmless = reading.cls.name.endswith(("CTCTokenizer", "VitsTokenizer")) or (
+        size <= rows and placeholders.issuperset(past)
+    )
     harm = "The model has no row for it" if is_harmless else "The model raises IndexError on any text that holds it"
-    advice = f"Resize the embeddings to {max(size, max(past.values(), default=0) + 1)}, or rename a reserved slot instead"
-    yield Problem(names.MODEL_CONFIG, f"`vocab_size` is {rows}, but {evidence}", harm, advice, "warning" if is_harmless else None)
+    advice = (
+        f"Resize the embeddings to {max(size, max(past.values(), default=0) + 1)}, or rename a reserved slot instead"
+    )
+    yield Problem(
+        names.MODEL_CONFIG, f"`vocab_size` is {rows}, but {evidence}", harm, advice, "warning" if is_harmless else None
+    )
 
 
 RULE = Rule("a token's id is not below `vocab_size`", "error", find)

@@ -22,7 +22,9 @@ def _in_map(subject: Subject) -> Iterator[str]:
         if text and text != (now := reading.roles.get(key.removesuffix("_token"))):
             yield f"`{key}` is {quoted(text)} here, but {quoted(now) if now else 'unset'} in the config"
     known = {token.content for token in reading.table.values()}
-    if unknown := [text for item in legacy_map.get(names.LIST) or () if (text := spelling.text_of(item) or "") not in known]:
+    if unknown := [
+        text for item in legacy_map.get(names.LIST) or () if (text := spelling.text_of(item) or "") not in known
+    ]:
         yield f"this file lists {some_tokens(unknown)}, and the config does not"
 
 

@@ -32,15 +32,23 @@ def find(subject: Subject) -> Iterator[Problem]:
     roles = subject.reading.roles
     if roles.get("pad") and roles["pad"] == roles.get("eos"):
         slot = _free_slot(subject)
-        advice = f"Give pad the reserved slot {quoted(slot)}" if slot else "There is no reserved slot; mask by attention instead"
+        advice = (
+            f"Give pad the reserved slot {quoted(slot)}"
+            if slot
+            else "There is no reserved slot; mask by attention instead"
+        )
         harm = "A fine-tune whose collator masks padding never learns to stop"
-        yield Problem(names.CONFIG, f"pad and eos are both {quoted(roles['pad'])}", harm, advice, fixable=slot is not None)
+        yield Problem(
+            names.CONFIG, f"pad and eos are both {quoted(roles['pad'])}", harm, advice, fixable=slot is not None
+        )
 
 
 def fix(subject: Subject) -> Folder:
     slot = _free_slot(subject) or ""
     token_id = subject.reading.ids[slot]
-    folder = declaring.declared(with_decoder(subject.folder), {token_id: subject.reading.table[token_id]}, {"pad": slot}, None)
+    folder = declaring.declared(
+        with_decoder(subject.folder), {token_id: subject.reading.table[token_id]}, {"pad": slot}, None
+    )
     if "pad_token_id" in folder.json(names.GENERATION_CONFIG):
         folder = model_configs.with_generation(folder, {"pad_token_id": token_id})
     return declaring.with_legacy_files(folder)

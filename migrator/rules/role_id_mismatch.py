@@ -14,7 +14,10 @@ def _mismatches(subject: Subject) -> Iterator[tuple[str, str, list[int], bool]]:
     """(file, role, the ids that it states, whether the role's id may be written there)."""
     folder, reading = subject.folder, subject.reading
     rows = model_configs.embedding_rows(folder)
-    files = {names.MODEL_CONFIG: model_configs.text_settings(folder), names.GENERATION_CONFIG: folder.json(names.GENERATION_CONFIG)}
+    files = {
+        names.MODEL_CONFIG: model_configs.text_settings(folder),
+        names.GENERATION_CONFIG: folder.json(names.GENERATION_CONFIG),
+    }
     for name, settings in files.items():
         for role in STANDARD_ROLES:
             stated = model_configs.as_ids(settings.get(f"{role}_token_id"))
@@ -30,7 +33,9 @@ def find(subject: Subject) -> Iterator[Problem]:
         text = subject.reading.roles[role]
         shown = model_configs.stop_value(stated)
         evidence = f"`{role}_token_id` is {shown}, but the {role} token {quoted(text)} is {subject.reading.ids[text]}"
-        advice = "Correct whichever is wrong" if fits else "The weights depend on this value, so change it only with them"
+        advice = (
+            "Correct whichever is wrong" if fits else "The weights depend on this value, so change it only with them"
+        )
         yield Problem(name, evidence, "The model and the tokenizer mean different tokens", advice, fixable=fits)
 
 
@@ -42,7 +47,9 @@ def fix(subject: Subject) -> Folder:
         is_stop_list = role == "eos" and (name == names.GENERATION_CONFIG or len(stated) > 1)
         ids = {f"{role}_token_id": [token_id, *stated] if is_stop_list else token_id}
         if fits:
-            folder = (model_configs.with_model_ids if name == names.MODEL_CONFIG else model_configs.with_generation)(folder, ids)
+            folder = (model_configs.with_model_ids if name == names.MODEL_CONFIG else model_configs.with_generation)(
+                folder, ids
+            )
     return folder
 
 

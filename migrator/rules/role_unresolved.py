@@ -21,16 +21,26 @@ def find(subject: Subject) -> Iterator[Problem]:
     for key, (name, value) in declared.items():
         text = spelling.text_of(value) if key.endswith("_token") else None
         if text == "":
-            yield Problem(name, f"`{key}` is empty", "The role has no token, so its id is wrong or None", "Name the token")
+            yield Problem(
+                name, f"`{key}` is empty", "The role has no token, so its id is wrong or None", "Name the token"
+            )
         elif text and can_tell and text not in stated and reading.vocabulary.id_of(text) is None:
             harm = "transformers invents an id for it, and gguf and transformers.js have none"
             evidence = f"`{key}` is {quoted(text)}, which has no id in any file"
             yield Problem(name, evidence, harm, "Name an existing token, or add it with `tokmig generate`")
     unknown = reading.roles.get("unk")
     is_word_piece = reading.pipeline is not None and reading.pipeline.model.startswith("WordPiece")
-    if unknown in stated and unknown and is_word_piece and not subject.tokenizer_json and reading.vocabulary.id_of(unknown) is None:
+    if (
+        unknown in stated
+        and unknown
+        and is_word_piece
+        and not subject.tokenizer_json
+        and reading.vocabulary.id_of(unknown) is None
+    ):
         harm = "WordPiece raises on the first word that it does not know"
-        yield Problem(names.VOCAB_TXT, f"the unk token {quoted(unknown)} is not in the vocabulary", harm, "Add it there")
+        yield Problem(
+            names.VOCAB_TXT, f"the unk token {quoted(unknown)} is not in the vocabulary", harm, "Add it there"
+        )
 
 
 RULE = Rule("a role is empty, or names a token with no id in any file", "error", find)

@@ -1,8 +1,10 @@
 """What a rule is made of."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from migrator.errors import FileError
 from migrator.files.folder import Folder
 from migrator.loaders.releases import LOADERS, Loader
 from migrator.results import Severity
@@ -18,6 +20,12 @@ class Problem(NamedTuple):
     advice: str
     severity: Severity | None = None
     fixable: bool = True
+
+
+def evidence_of(error: FileError) -> str:
+    """An error's cause with its line, for a finding that names the file already."""
+    line = re.search(r":(\d+)(:\d+)?$", error.place)
+    return f"line {line[1]}: {error.cause}" if line else error.cause
 
 
 class Rule(NamedTuple):

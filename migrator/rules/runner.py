@@ -17,7 +17,13 @@ from migrator.wording import quoted, some
 
 _ORDER = {"error": 0, "warning": 1, "advice": 2}
 # What a config without a base lacks by its nature.
-_NEED_A_BASE = ("vocabulary-missing", "tokenizer-class-unportable", "decoder-missing", "loaders-disagree", "map-object-list")
+_NEED_A_BASE = (
+    "vocabulary-missing",
+    "tokenizer-class-unportable",
+    "decoder-missing",
+    "loaders-disagree",
+    "map-object-list",
+)
 
 
 def chosen(select: Collection[str], ignore: Collection[str]) -> list[str]:
@@ -32,7 +38,13 @@ def _findings(name: str, subject: Subject) -> list[Finding]:
     fix: Literal["yes", "ask", "no"] = "no" if rule.fix is None else "ask" if rule.asks else "yes"
     try:
         return [
-            Finding(name, p.severity or rule.severity, p.file, f"{p.evidence}. {p.harm}. {p.advice}", fix if p.fixable else "no")
+            Finding(
+                name,
+                p.severity or rule.severity,
+                p.file,
+                f"{p.evidence}. {p.harm}. {p.advice}",
+                fix if p.fixable else "no",
+            )
             for p in rule.find(subject)
         ]
     except Unreadable:

@@ -26,8 +26,13 @@ def _stale(subject: Subject) -> Iterator[tuple[str, str, str | None]]:
 def find(subject: Subject) -> Iterator[Problem]:
     for name, key, loaders in _stale(subject):
         value = subject.folder.json(name)[key]
-        evidence = f"`{key}` is {'null' if value is None else quoted(str(value))}, not a file of this folder"
-        harm = f"transformers {loaders} go by it and fail" if loaders else "No loader opens it, but it shows a private path"
+        meaning = "a path from the working directory" if str(value) in subject.folder else "not a file of this folder"
+        evidence = f"`{key}` is {'null' if value is None else quoted(str(value))}, {meaning}"
+        harm = (
+            f"transformers {loaders} go by it and fail"
+            if loaders
+            else "No loader opens it, but it shows a private path"
+        )
         yield Problem(name, evidence, harm, "Remove the key", None if loaders else "warning")
 
 

@@ -42,13 +42,25 @@ def find(subject: Subject) -> Iterator[Problem]:
         evidence = f"{what} {quoted(text)} ({subject.reading.ids[text]}) is not among the stop ids {stops}"
         # Chat still ends where the template's own marker stops it.
         chat_ends = _end_of_turn(subject) not in (None, *missing)
+        # A model of several parts may bring stop ids of its own, in its code.
+        is_open = not stops and "CausalLM" not in str(
+            subject.folder.json(names.MODEL_CONFIG).get("architectures", "CausalLM")
+        )
         harm = "transformers' `generate` runs on past it"
-        yield Problem(file, evidence, harm, f"Add it to `eos_token_id` in {names.GENERATION_CONFIG}", "warning" if chat_ends else None)
+        yield Problem(
+            file,
+            evidence,
+            harm,
+            f"Add it to `eos_token_id` in {names.GENERATION_CONFIG}",
+            "warning" if chat_ends or is_open else None,
+        )
 
 
 def fix(subject: Subject) -> Folder:
     reading = subject.reading
-    stops = model_configs.stop_ids(subject.folder) or model_configs.as_ids(reading.ids.get(reading.roles.get("eos", "")))
+    stops = model_configs.stop_ids(subject.folder) or model_configs.as_ids(
+        reading.ids.get(reading.roles.get("eos", ""))
+    )
     ids = stops + [reading.ids[text] for text in _missing(subject)]
     return model_configs.with_generation(subject.folder, {"eos_token_id": model_configs.stop_value(ids)})
 

@@ -113,7 +113,9 @@ class Subject:
     def markers(self) -> list[str]:
         """The added tokens that the template prints."""
         printed = "\n".join(self.rendered)
-        present = [token.content for token in self.reading.table.values() if token.content in printed] if printed else []
+        present = (
+            [token.content for token in self.reading.table.values() if token.content in printed] if printed else []
+        )
         return list(dict.fromkeys(text for text in any_of(present).findall(printed) if not text.isspace()))
 
 

@@ -16,10 +16,16 @@ def find(subject: Subject) -> Iterator[Problem]:
     defaults = {templates["default"].removesuffix("\n") for templates in copies.values() if "default" in templates}
     if len(defaults) > 1:
         evidence = f"the chat template's copies in {some(copies)} differ"
-        yield Problem(next(iter(copies)), evidence, "The prompt depends on the loader", "Make them the same", fixable=False)
+        yield Problem(
+            next(iter(copies)), evidence, "The prompt depends on the loader", "Make them the same", fixable=False
+        )
     elif copies and names.CONFIG not in copies:
         file = next(iter(copies))
-        blind = "transformers 4.44, TGI and older transformers.js" if file == names.TEMPLATE else "AutoTokenizer and servers"
+        blind = (
+            "transformers 4.44, TGI and older transformers.js"
+            if file == names.TEMPLATE
+            else "AutoTokenizer and servers"
+        )
         evidence = f"the chat template is only in {some(copies)}"
         yield Problem(file, evidence, f"{blind} find none", f"Copy it into {names.CONFIG}")
 

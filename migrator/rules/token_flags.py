@@ -1,4 +1,4 @@
-"""A strip flag eats the white space beside a token, and a normalized token is matched only as the normalizer spells it."""
+"""A strip flag eats the white space beside a token, and a normalized one matches only as the normalizer spells it."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,9 @@ def find(subject: Subject) -> Iterator[Problem]:
         return
     reading, printed = subject.reading, "\0".join(subject.rendered)
     # With no pipeline to go by, a SentencePiece model is converted, and gets a space prepended.
-    respells = _RESPELLS.search(reading.pipeline.normalizer) if reading.pipeline else reading.settings.get("legacy", True)
+    respells = (
+        _RESPELLS.search(reading.pipeline.normalizer) if reading.pipeline else reading.settings.get("legacy", True)
+    )
     tokens = {token.content: token for token in reading.table.values()}
     for text in subject.markers:
         token, marker = tokens[text], re.escape(text)
@@ -23,7 +25,12 @@ def find(subject: Subject) -> Iterator[Problem]:
             (token.rstrip, rf"{marker}\s", "rstrip", "loses the white space after the marker"),
             (token.lstrip, rf"\s{marker}", "lstrip", "loses the white space before the marker"),
             (token.single_word, rf"\w{marker}|{marker}\w", "single_word", "is split into pieces"),
-            (token.normalized and respells and reading.cls.rust, rf"[^ \0]{marker}", "normalized", "may be split into pieces"),
+            (
+                token.normalized and respells and reading.cls.rust,
+                rf"[^ \0]{marker}",
+                "normalized",
+                "may be split into pieces",
+            ),
         )
         for is_set, context, flag, effect in effects:
             if is_set and (match := re.search(context, printed)):

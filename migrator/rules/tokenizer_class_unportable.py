@@ -18,9 +18,13 @@ def find(subject: Subject) -> Iterator[Problem]:
     for fault, loaders in subject.faults(Cause.CLASS_UNPORTABLE, Cause.CLASS_UNKNOWN, Cause.CLASS_MISSING):
         is_generic = subject.config.get(names.CLASS) == classes.GENERIC_5
         advice = f"Name `{classes.GENERIC}`" + ("" if is_generic else ", or the model's own class")
+        if loaders == V4_57_SLOW.name:
+            advice = f"There is no such Python class; name `{name}Fast` if anyone passes `use_fast=False`"
         evidence = f"`{names.CLASS}` is {quoted(name)}" if name else fault.text
         harm = f"AutoTokenizer fails in transformers {loaders}"
-        yield Problem(names.CONFIG, evidence, harm, advice, "warning" if loaders == V4_57_SLOW.name else None, is_generic)
+        yield Problem(
+            names.CONFIG, evidence, harm, advice, "warning" if loaders == V4_57_SLOW.name else None, is_generic
+        )
 
 
 def fix(subject: Subject) -> Folder:

@@ -35,5 +35,10 @@ def fix(subject: Subject) -> Folder:
 
 
 RULE = Rule(
-    "a tool or reasoning marker is special, so decoding drops it", "advice", find, fix, asks=True, changes=("flags", "list")
+    "a tool or reasoning marker is special, so decoding drops it",
+    "advice",
+    find,
+    fix,
+    asks=True,
+    changes=("flags", "list"),
 )

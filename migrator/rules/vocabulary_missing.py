@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from migrator.errors import FileError
-from migrator.files import names, sentencepiece_model
+from migrator.files import jsontext, names, sentencepiece_model
 from migrator.files.folder import File
 from migrator.files.sentencepiece_model import SentencePieceModel
 from migrator.files.tokenizer_json import TokenizerJson
-from migrator.files.vocabulary import LineVocabulary, json_vocabulary, merges_of
+from migrator.files.vocabulary import LineVocabulary, merges_of
 from migrator.loaders.faults import Cause
 from migrator.loaders.frames import stated_frame
 from migrator.loaders.releases import V4_57_SLOW
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.rule import Problem, Rule, evidence_of
 from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
@@ -29,15 +29,13 @@ def find(subject: Subject) -> Iterator[Problem]:
                 # Beside a tokenizer.json, the other files serve only the Python class.
                 is_spare = name != names.TOKENIZER and names.TOKENIZER in folder
                 harm = "`use_fast=False` and converters fail" if is_spare else "transformers cannot load the tokenizer"
-                evidence = f"{error.place}: {error.cause}"
-                yield Problem(name, evidence, harm, error.hint or _AGAIN, "warning" if is_spare else None)
+                yield Problem(name, evidence_of(error), harm, error.hint or _AGAIN, "warning" if is_spare else None)
     if damaged:
         return
-    for fault, loaders in subject.faults(Cause.NO_VOCABULARY, Cause.FILES_MISSING):
-        if loaders != V4_57_SLOW.name:
-            harm = f"transformers {loaders} cannot load it, or load it with no vocabulary"
-            yield Problem(fault.file, fault.text, harm, "Put the model's vocabulary files in this folder")
-            return
+    faults = subject.faults(Cause.NO_VOCABULARY, Cause.FILES_MISSING)
+    if faults := [(fault, loaders) for fault, loaders in faults if loaders != V4_57_SLOW.name]:
+        harm = f"transformers {', '.join(loaders for _, loaders in faults)} cannot load it, or load it hollow"
+        yield Problem(faults[0][0].file, faults[0][0].text, harm, "Put the model's vocabulary files in this folder")
 
 
 def _read_whole(file: File, subject: Subject) -> None:
@@ -49,9 +47,9 @@ def _read_whole(file: File, subject: Subject) -> None:
         prefix = parsed.document["model"].get("continuing_subword_prefix") or ""
         _check_merges(parsed.merges, parsed.vocabulary.ids, len(prefix), file)
     elif file.name == names.VOCAB_JSON:
-        file.parsed(json_vocabulary)
+        jsontext.parse_object(file.text, file.place)
     elif file.name == names.VOCAB_TXT:
-        file.parsed(LineVocabulary)
+        file.parsed(LineVocabulary).id_of("")
     elif file.name == names.MERGES and names.TOKENIZER not in subject.folder:
         # Python-only classes each have a format of their own for this file.
         best = subject.readings.best

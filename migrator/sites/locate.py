@@ -40,10 +40,14 @@ def locate_all(paths: Paths, skip: str | None = None) -> Iterator[Site]:
 
 def own_name(path: str) -> str:
     if path.startswith(HUB):
-        return next((part for part in reversed(path.partition("@")[0].split("/")) if part.strip(".") and "*" not in part), "")
+        return next(
+            (part for part in reversed(path.partition("@")[0].split("/")) if part.strip(".") and "*" not in part), ""
+        )
     path = os.path.abspath(path)
     if os.path.isfile(path):
-        path = os.path.dirname(path) if names.belongs_to_tokenizer(os.path.basename(path)) else os.path.splitext(path)[0]
+        path = (
+            os.path.dirname(path) if names.belongs_to_tokenizer(os.path.basename(path)) else os.path.splitext(path)[0]
+        )
     return os.path.basename(path)
 
 
@@ -99,12 +103,16 @@ def _tree(root: str, skip: str | None) -> Iterator[Site]:
             found = True
             yield Site(directory, relative, error=from_os_error(error))
             continue
-        if relative and (not _ENVIRONMENT_MARKERS.isdisjoint(entries) or (skip and os.path.realpath(directory) == skip)):
+        if relative and (
+            not _ENVIRONMENT_MARKERS.isdisjoint(entries) or (skip and os.path.realpath(directory) == skip)
+        ):
             continue
         if holds_tokenizer(entries):
             found = True
             yield Site(directory, relative, directory)
-        below = sorted((name for name, is_folder in entries.items() if is_folder and name not in _SKIPPED), reverse=True)
+        below = sorted(
+            (name for name, is_folder in entries.items() if is_folder and name not in _SKIPPED), reverse=True
+        )
         pending += [(os.path.join(directory, name), os.path.join(relative, name)) for name in below]
     if not found:
         if not any(map(names.is_vocabulary, os.listdir(root))):

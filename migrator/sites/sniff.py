@@ -27,7 +27,12 @@ def format_of(path: str) -> str:
     except FileError:
         if is_yaml or re.search(rf"^({'|'.join(_PRESET_KEYS)}):", file.text, re.MULTILINE):
             return PRESET
-        if path.lower().endswith(".json") or file.is_pointer or file.text.lstrip()[:1] in ("{", "") or "<html" in file.text[:999].lower():
+        if (
+            path.lower().endswith(".json")
+            or file.is_pointer
+            or file.text.lstrip()[:1] in ("{", "")
+            or "<html" in file.text[:999].lower()
+        ):
             raise
         if any(" " in line.strip() for line in file.text[:4096].splitlines()):
             raise FileError("this is neither a preset nor a tokenizer's file", path) from None

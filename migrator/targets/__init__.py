@@ -33,7 +33,9 @@ def summary(name: str) -> str:
 def require_ids(source: Source, target: str) -> None:
     if missing := source.tokens.unnumbered:
         hint = "Give `first_id` or `base` in the preset, or `--base`"
-        raise UnknownIds(f"the {target} target needs ids, and there are none for {some_tokens(missing)}", source.name, hint)
+        raise UnknownIds(
+            f"the {target} target needs ids, and there are none for {some_tokens(missing)}", source.name, hint
+        )
 
 
 def refusal(source: Source, target: str, cause: str, hint: str = "") -> TokmigError:

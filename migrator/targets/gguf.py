@@ -29,13 +29,17 @@ def build(source: Source) -> Output:
     stops = [text for text in tokens.stop if text not in map(roles.get, ("eos", "eot", "eom"))]
     free = [name for name in ("eot", "eom") if name not in roles]
     roles |= zip(free, stops, strict=False)
-    if lost := [role for role in tokens.roles if role not in _NAMES] + ["the later stop tokens"] * (len(stops) > len(free)):
+    if lost := [role for role in tokens.roles if role not in _NAMES] + ["the later stop tokens"] * (
+        len(stops) > len(free)
+    ):
         notes.append(f"GGUF has no key for {some(lost)}")
     arguments: list[str] = []
     for name, text in roles.items():
         # By text where an argument can hold it, so that a GGUF with other ids is not silently mislabelled.
         by_text = text.isprintable() and not text.startswith("-")
-        arguments += ["--special-token", name, text] if by_text else ["--special-token-by-id", name, str(tokens.ids[text])]
+        arguments += (
+            ["--special-token", name, text] if by_text else ["--special-token-by-id", name, str(tokens.ids[text])]
+        )
 
     def kind(text: str) -> int:
         is_unknown = text == tokens.roles.get("unk") and list(tokens.roles.values()).count(text) == 1

@@ -15,7 +15,12 @@ def build(source: Source) -> Output:
         raise refusal(source, "ollama", "nothing ends generation", "Give an eos role or `stop`")
     for text in stops:
         # A Modelfile has no escapes, and its parser drops what it cannot print.
-        if '"""' in text or text.startswith('"') or text.endswith('"') or not text.replace("\n", "").replace("\t", "").isprintable():
+        if (
+            '"""' in text
+            or text.startswith('"')
+            or text.endswith('"')
+            or not text.replace("\n", "").replace("\t", "").isprintable()
+        ):
             raise refusal(source, "ollama", f"a Modelfile cannot spell {quoted(text)}")
     spelt = [f'"""{text}"""' if '"' in text or "\n" in text else f'"{text}"' for text in stops]
     return Output({"Modelfile": rendered("Modelfile", stops=spelt)}, ["a Modelfile holds stop strings only, no ids"])

@@ -23,11 +23,15 @@ class TemplateError(TokmigError):
     """The template is not valid Jinja, or raised."""
 
 
-def render(source: str, contexts: list[Json], place: str, for_chat: bool = False, tokens: int = 0) -> list[str | TemplateError]:
+def render(
+    source: str, contexts: list[Json], place: str, for_chat: bool = False, tokens: int = 0
+) -> list[str | TemplateError]:
     """The text for each context, or the error that it gave. Raises LimitError."""
     seconds = limits.TEMPLATE_SECONDS + tokens * limits.TEMPLATE_SECONDS_PER_TOKEN
     characters = limits.TEMPLATE_OUTPUT_CHARACTERS
-    answers = _ask({"source": source, "contexts": contexts, "for_chat": for_chat, "seconds": seconds, "characters": characters})
+    answers = _ask(
+        {"source": source, "contexts": contexts, "for_chat": for_chat, "seconds": seconds, "characters": characters}
+    )
     bounds = {
         "time": f"{seconds:.2f} s of CPU",
         "output": f"{characters:,} characters of output",

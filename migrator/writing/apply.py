@@ -38,11 +38,11 @@ class Writer:
         if not plan.changes:
             return
         folder = os.path.realpath(plan.directory)
-        refuse_shared_files(plan)
-        _refuse_if_changed(plan)
-        modes = [None if c.before is None else stat.S_IMODE(os.stat(_path(plan, c)).st_mode) for c in plan.changes]
+        modes = _modes(plan, folder)
         entries = [
-            Entry(change.name, None if change.before is None else len(change.before), mode, journal.digest(change.after))
+            Entry(
+                change.name, None if change.before is None else len(change.before), mode, journal.digest(change.after)
+            )
             for change, mode in zip(plan.changes, modes, strict=True)
         ]
         record = Record(journal.FORMAT, self.run, folder, _missing_folders(folder, plan.names), entries)
@@ -74,13 +74,21 @@ def _path(plan: Plan, change: Change) -> str:
     return os.path.join(plan.directory, change.name)
 
 
-def refuse_shared_files(plan: Plan) -> None:
-    if plan.changes and _HUB_CACHE.search(os.path.realpath(plan.directory)):
+def _modes(plan: Plan, folder: str) -> list[int | None]:
+    """Each file's permissions. Refuses files that are not this folder's alone."""
+    if _HUB_CACHE.search(folder):
         raise NotInPlace("this is in the Hub cache, whose files are shared and must not change", plan.directory)
+    modes: list[int | None] = []
     for change in plan.changes:
         path = _path(plan, change)
-        if os.path.islink(path) or ("/" in change.name and os.path.islink(os.path.dirname(path))):
+        try:
+            mode = os.lstat(path).st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            mode = 0
+        if stat.S_ISLNK(mode) or ("/" in change.name and os.path.islink(os.path.dirname(path))):
             raise NotInPlace("this is a link, and tokmig never writes through one", path)
+        modes.append(stat.S_IMODE(mode) if mode else None)
+    return modes
 
 
 def _refuse_if_changed(plan: Plan) -> None:

@@ -136,5 +136,6 @@ def _header(stream: BinaryIO) -> Record | None:
 def load(path: str) -> tuple[Record, list[bytes | None]] | None:
     """A record and the original of each of its files."""
     with open(path, "rb") as stream:
-        record = _header(stream)
-        return record and (record, [None if entry.size is None else stream.read(entry.size) for entry in record.files])
+        if (record := _header(stream)) is None:
+            return None
+        return (record, [None if entry.size is None else stream.read(entry.size) for entry in record.files])

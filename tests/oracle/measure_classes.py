@@ -124,7 +124,9 @@ def character_map():
 
 def pipelines(cls, charsmap):
     """The pipeline that the class builds, for each setting of the switches that it takes."""
-    parameters = {name: p.default for init in constructors(cls) for name, p in inspect.signature(init).parameters.items()}
+    parameters = {
+        name: p.default for init in constructors(cls) for name, p in inspect.signature(init).parameters.items()
+    }
     switches = [name for name in (*SWITCHES, "_spm_precompiled_charsmap") if name in parameters]
     built = {}
     for values in itertools.product([None, False, True], repeat=len(switches)):
