@@ -40,7 +40,11 @@ def report(scratch):
     preset.write_text('base: work\ntokens: ["<|reserved_<0..255>|>"]\n')
     batches = [median(3, lambda peer=peer: their_batch(peer), float) for peer in PEERS]
     rows = [
-        ("Batch migration, CPU a folder, CLI", median(3, lambda: our_batch(TOKMIG, "migrate", "--jobs=1"), float), batches),
+        (
+            "Batch migration, CPU a folder, CLI",
+            median(3, lambda: our_batch(TOKMIG, "migrate", "--jobs=1"), float),
+            batches,
+        ),
         ("Batch migration, CPU a folder, API", median(3, lambda: our_batch(sys.executable, "-c", API), float), batches),
         (
             "One cold `migrate` of gpt2, wall time",

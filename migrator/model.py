@@ -1,6 +1,7 @@
 """Tokens, roles and settings, free of any file format."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -24,7 +25,7 @@ class Token(Struct, frozen=True, gc=False):
         return [flag for flag in FLAGS if getattr(self, flag)]
 
 
-class TokenSet(Struct, frozen=True):
+class TokenSet(Struct, frozen=True, dict=True):
     """A tokenizer's added and special tokens, by text and in id order. `ids` lacks those whose id is unknown."""
 
     tokens: Mapping[str, Token] = {}
@@ -36,7 +37,7 @@ class TokenSet(Struct, frozen=True):
     # Ids below this belong to the vocabulary proper; added tokens start here.
     vocabulary_size: int | None = None
 
-    @property
+    @cached_property
     def length(self) -> int:
         """The rows that an embedding table needs."""
         return max(max(self.ids.values(), default=-1) + 1, self.vocabulary_size or 0)
@@ -45,7 +46,7 @@ class TokenSet(Struct, frozen=True):
     def unnumbered(self) -> list[str]:
         return [text for text in self.tokens if text not in self.ids]
 
-    @property
+    @cached_property
     def table(self) -> dict[int, Token]:
         return {self.ids[text]: token for text, token in self.tokens.items() if text in self.ids}
 

@@ -62,7 +62,7 @@ class Check:
         output = targets.builder("legacy" if source.tokens.unnumbered else "unified")(source)
         if names.CONFIG not in output.files:
             output.files[names.CONFIG] = jsontext.dump(dict(source.tokens.settings))
-        findings = runner.check_output(site.place, output.files, source, output.notes, self.rules)
+        findings = runner.check_output(site.place, output, self.rules)
         findings = [replace(finding, fix="no") for finding in findings]
         return Result(site.place, _status(findings), notes=output.notes, findings=findings)
 

@@ -40,7 +40,7 @@ def generate(
 
     result = Result(directory, "generated", notes=output.notes)
     if "unified" in wanted:
-        result.findings = check_output(directory, output.files, source, result.notes)
+        result.findings = check_output(directory, output)
     delivery = Delivery(check, diff)
     with delivery.holding(directory):
         is_ours = os.path.abspath(directory) == os.path.abspath(usual)
@@ -63,6 +63,7 @@ def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
             output = Output({file: data for file, data in output.files.items() if file not in total.files})
         total.files |= output.files
         total.notes += output.notes
+        total.release = total.release or output.release
     for path in templates:
         from migrator.targets import user_template
 

@@ -49,7 +49,7 @@ def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
 
 
 def _reflagged(folder: Folder, text: str, special: bool) -> Folder:
-    after = reflagged(folder, [text], special)
+    after = reflagged(folder, [text], special).read_back()
     before, readings = read_all(folder), read_all(after)
     flaws: list[object] = [d for d in proof.noticed(before, readings) if quoted(text) not in d.subject]
     for loader, reading in readings.loaded.items():

@@ -56,7 +56,7 @@ class File:
 
     @cached_property
     def is_pointer(self) -> bool:
-        return self._read(len(jsontext.LFS_POINTER)) == jsontext.LFS_POINTER
+        return (self.__dict__.get("data") or self._read(len(jsontext.LFS_POINTER))).startswith(jsontext.LFS_POINTER)
 
     @cached_property
     def text(self) -> str:
@@ -76,10 +76,25 @@ class File:
         return jsontext.parse_object(self.text, self.place)
 
     def parsed(self, parser: "Callable[[File], T]") -> T:
+        """What is parsed must not keep the file: the cycle would hold megabytes until the collector runs."""
         if parser not in self._parsed:
             self._parsed[parser] = parser(self)
         found: T = self._parsed[parser]
         return found
+
+
+class _Edited(File):
+    """A JSON file with a new value. It is spelt out only when its bytes are wanted, so edits in a row are cheap."""
+
+    def __init__(self, name: str, place: str, old: File | None, value: Json) -> None:
+        super().__init__(name, place, b"")
+        self._model: File | None = old._model if isinstance(old, _Edited) else old
+        self.json = value
+
+    def _read(self, size: int = -1) -> bytes:
+        if self._model is None:
+            return jsontext.dump(self.json)
+        return jsontext.encode(jsontext.edited(self._model.text, self._model.json, self.json))
 
 
 class Folder:
@@ -90,23 +105,19 @@ class Folder:
 
     @classmethod
     def at(cls, path: str) -> Self:
-        found: dict[str, str] = {}
-        others: list[str] = []
-
-        def scan(prefix: str) -> None:
+        files, others, prefixes = {}, [], [""]
+        for prefix in prefixes:
             for entry in list(os.scandir(os.path.join(path, prefix))):
                 name = prefix + entry.name
                 if name == names.MORE_TEMPLATES and entry.is_dir(follow_symlinks=False):
-                    scan(f"{name}/")
+                    prefixes.append(f"{name}/")
                 elif names.belongs_to_tokenizer(name) and entry.is_file():
-                    found[name] = entry.path
+                    files[name] = File(name, entry.path, entry.path.__str__)
                 elif name in names.MARKERS:
                     raise FileError("this is a broken link or not a regular file", entry.path, "Restore the file")
                 else:
                     others.append(name)
-
-        scan("")
-        return cls(path, {name: File(name, found[name], found[name].__str__) for name in sorted(found)}, others)
+        return cls(path, dict(sorted(files.items())), others)
 
     def __contains__(self, name: object) -> bool:
         return name in self.files
@@ -125,19 +136,22 @@ class Folder:
     def config(self) -> Json:
         return self.json(names.CONFIG)
 
-    def rewritten(self, name: str, value: Json) -> bytes:
-        """The bytes of JSON file `name` once it holds `value`, in the style that it has now."""
-        if name not in self.files:
-            return jsontext.dump(value)
-        return jsontext.encode(jsontext.edited(self.files[name].text, self.files[name].json, value))
-
     def with_changes(self, changes: Mapping[str, bytes | None]) -> "Folder":
         files = {name: file for name, file in self.files.items() if name not in changes}
         files |= {name: File(name, self.place_of(name), data) for name, data in changes.items() if data is not None}
         return Folder(self.place, files, self.others)
 
     def with_json(self, name: str, value: Json) -> "Folder":
-        return self.with_changes({name: self.rewritten(name, value)})
+        """The folder once JSON file `name` holds `value`, in the style that it has now."""
+        return Folder(
+            self.place,
+            {**self.files, name: _Edited(name, self.place_of(name), self.files.get(name), value)},
+            self.others,
+        )
+
+    def read_back(self) -> "Folder":
+        """The folder with its edits spelt out as bytes, to be parsed anew. Proofs go by this."""
+        return self.with_changes({name: file.data for name, file in self.files.items() if isinstance(file, _Edited)})
 
     def changes_from(self, old: "Folder") -> Changes:
         changes: Changes = {name: None for name in old.files if name not in self.files}

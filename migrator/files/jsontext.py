@@ -55,6 +55,11 @@ def parse_object(text: str, place: str) -> Json:
     return value
 
 
+def explain(data: bytes, place: str) -> None:
+    """Where a faster parser has failed: raises with the line and the cause, if the fault is in the JSON itself."""
+    parse_object(to_text(data, place), place)
+
+
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> Json:
     members = dict(pairs)
     if len(members) < len(pairs):

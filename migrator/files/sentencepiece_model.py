@@ -21,7 +21,7 @@ def is_tiktoken(file: File) -> bool:
 
 class SentencePieceModel:
     def __init__(self, file: File) -> None:
-        self._file = file
+        self._data, self._place = file.data, file.place
         self._proto = self._parse()
 
     def _parse(self) -> Any:
@@ -29,12 +29,12 @@ class SentencePieceModel:
         from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
         try:
-            proto = ModelProto.FromString(self._file.data)
+            proto = ModelProto.FromString(self._data)
         except DecodeError:
             proto = None
         if proto is None or not proto.pieces or not proto.HasField("trainer_spec"):
             cause = "this SentencePiece model is cut off or damaged"
-            raise FileError(cause, self._file.place, "Download or copy it again")
+            raise FileError(cause, self._place, "Download or copy it again")
         return proto
 
     def __len__(self) -> int:

@@ -31,19 +31,20 @@ def from_object(value: Mapping[str, Any], special: bool | None = None) -> Token:
     return kind(get("content", ""), lstrip, get("normalized", not special), rstrip, single_word, special)
 
 
-def checked_object(value: Any, place: str, what: str) -> Token:
-    if not isinstance(value, dict) or not isinstance(value.get("content"), str):
-        raise FileError(f"{what} must be an object whose `content` is the token's text", place)
-    token = from_object(value)
-    for flag in FLAGS:
-        if type(getattr(token, flag)) is not bool:
-            raise FileError(f"`{flag}` of {what} must be true or false", place)
-    return token
+def checked_object(value: Any, place: str, what: str, which: object = "") -> Token:
+    if type(value) is not dict or type(value.get("content")) is not str:
+        raise FileError(f"{what}{which} must be an object whose `content` is the token's text", place)
+    t = from_object(value)
+    if not (type(t.lstrip) is type(t.rstrip) is type(t.normalized) is type(t.single_word) is type(t.special) is bool):
+        flag = next(flag for flag in FLAGS if type(getattr(t, flag)) is not bool)
+        raise FileError(f"`{flag}` of {what}{which} must be true or false", place)
+    return t
 
 
-def checked_id(value: Any, place: str, what: str) -> int:
+def checked_id(value: Any, place: str, what: str, which: object) -> int:
     if type(value) is not int or not 0 <= value <= limits.HIGHEST_ID:
-        raise FileError(f"the id of {what} must be a whole number from 0 to {limits.HIGHEST_ID:,}", place)
+        subject = f"{what}{quoted(str(which))}"
+        raise FileError(f"the id of {subject} must be a whole number from 0 to {limits.HIGHEST_ID:,}", place)
     return value
 
 
@@ -53,6 +54,8 @@ def is_typed(value: Any) -> bool:
 
 def text_of(value: Any) -> str | None:
     """The text of a token in any spelling, or None for what is no token."""
+    if type(value) is str:
+        return value
     if isinstance(value, Token):
         return value.content
     text = value.get("content") if isinstance(value, dict) else value
@@ -90,16 +93,15 @@ def decoder_of(config: File) -> dict[int, Token]:
     entries = config.json.get(names.DECODER) or {}
     if not isinstance(entries, dict):
         raise FileError(f"`{names.DECODER}` must be an object that maps ids to tokens", config.place)
-    table = {}
+    table, what = {}, f"`{names.DECODER}` entry "
     for key, entry in entries.items():
-        what = f"`{names.DECODER}` entry {key[:20]}"
-        token_id = checked_id(int(key) if key.isdecimal() and len(key) < 20 else key, config.place, what)
-        table[token_id] = checked_object(entry, config.place, what)
+        token_id = checked_id(int(key) if key.isdecimal() and len(key) < 20 else key, config.place, what, key)
+        table[token_id] = checked_object(entry, config.place, what, token_id)
     return table
 
 
 def added_ids_of(added: File) -> dict[str, int]:
-    return {text: checked_id(token_id, added.place, quoted(text)) for text, token_id in added.json.items()}
+    return {text: checked_id(token_id, added.place, "", text) for text, token_id in added.json.items()}
 
 
 def declarations_of(file: File) -> Json:

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
 
 from migrator.errors import FileError
-from migrator.files import jsontext, spelling
-from migrator.files.folder import File
+from migrator.files import jsontext, names, spelling
+from migrator.files.folder import File, Folder
 from migrator.files.jsontext import Json
-from migrator.files.vocabulary import JsonVocabulary, Span
+from migrator.files.vocabulary import JsonVocabulary
 from migrator.model import Token
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ class TokenizerJson:
     def __init__(self, file: File) -> None:
         self.place = file.place
         self._derived: dict[str, Any] = {}
-        self._file, self._data = file, file.utf8
+        self._data = file.utf8
         if not self._take_usual_layout():
             self._take(self._parsed_spans())
         for stage in _STAGES:
@@ -89,7 +89,7 @@ class TokenizerJson:
         try:
             model = _OUTLINE.decode(self._data).model
         except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
-            jsontext.parse_object(self._file.text, self.place)  # for the line and the cause
+            jsontext.explain(self._data, self.place)
             raise FileError("there is no vocabulary under `model.vocab`", self.place, "Export it again") from None
         return {
             part: self._span(part, raw) for part, raw in (("vocab", model.vocab), ("merges", model.merges)) if len(raw)
@@ -118,16 +118,15 @@ class TokenizerJson:
         entries = self.document.get("added_tokens")
         if not isinstance(entries, list):
             raise FileError("`added_tokens` must be a list", self.place)
-        found = []
+        found, what = [], "`added_tokens` entry "
         for index, entry in enumerate(entries):
-            what = f"`added_tokens` entry {index}"
-            token = spelling.checked_object(entry, self.place, what)
-            found.append((spelling.checked_id(entry.get("id"), self.place, what), token))
+            token = spelling.checked_object(entry, self.place, what, index)
+            found.append((spelling.checked_id(entry.get("id"), self.place, "", token.content), token))
         return found
 
     @cached_property
     def vocabulary(self) -> JsonVocabulary:
-        return JsonVocabulary(partial(Span, self._data, *self._spans["vocab"]), self._file)
+        return JsonVocabulary(self._data, *self._spans["vocab"], self.place)
 
     @property
     def is_new_format(self) -> bool:
@@ -144,7 +143,7 @@ class TokenizerJson:
         try:
             merges = msgspec.json.decode(self.raw("merges") or b"[]", type=list[str | tuple[str, str]])
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            self._parsed_spans()  # raises with the line, if the fault is in the JSON itself
+            jsontext.explain(self._data, self.place)
             raise FileError(f"`model.merges` is malformed ({error})", self.place) from None
         return [merge if isinstance(merge, str) else " ".join(merge) for merge in merges]
 
@@ -158,6 +157,14 @@ class TokenizerJson:
         for part in self._spans:
             data = data.replace(_placeholder(part), parts.get(part) or self.raw(part))
         return data
+
+    def in_folder(self, folder: Folder, members: Json) -> Folder:
+        """The folder with this file rewritten. Its vocabulary is the same bytes, and so is not parsed again."""
+        folder = folder.with_changes({names.TOKENIZER: self.rewritten(members)})
+        new = folder[names.TOKENIZER].parsed(TokenizerJson)
+        if new.vocabulary.is_copy_of(self.vocabulary):
+            new.vocabulary = self.vocabulary
+        return folder
 
     def with_added(self, table: dict[int, Token]) -> list[Any]:
         """An `added_tokens` list for `table`. Keys that tokmig does not know stay with their id."""

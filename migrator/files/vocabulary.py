@@ -1,7 +1,4 @@
-"""Vocabularies, in which a few special tokens can be looked up without building the whole table.
-
-Nothing is read from a file until a lookup needs it.
-"""
+"""Vocabularies, in which a few special tokens can be looked up without building the whole table."""
 
 import base64
 import binascii
@@ -9,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -60,28 +57,31 @@ def by_position(texts: Sequence[str]) -> dict[str, int]:
     return dict(zip(texts, range(len(texts)), strict=True))
 
 
-class Span(NamedTuple):
-    """`data[start:end]`, without the copy."""
+class Deferred(Vocabulary):
+    """A file's vocabulary, which is not read until a lookup needs it."""
 
-    data: bytes
-    start: int
-    end: int
+    def __init__(self, file: File, parser: Callable[[File], Vocabulary]) -> None:
+        super().__init__()
+        self._file, self._parser = file, parser
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return self._file.parsed(self._parser).ids
+
+    def is_copy_of(self, other: Vocabulary) -> bool:
+        return isinstance(other, Deferred) and (self._file is other._file or self._file.data == other._file.data)
+
+    def id_of(self, text: str) -> int | None:
+        return self._file.parsed(self._parser).id_of(text)
 
 
 class JsonVocabulary(Vocabulary):
-    """`locate` gives a span of JSON: an object of ids, or Unigram's list of [piece, score]."""
+    """`data` is a JSON file, and `data[start:end]` is an object of ids or Unigram's list of [piece, score]."""
 
-    def __init__(self, locate: Callable[[], Span], file: File) -> None:
+    def __init__(self, data: bytes, start: int, end: int, place: str) -> None:
         super().__init__()
-        self._locate, self._file = locate, file
-
-    @cached_property
-    def _span(self) -> Span:
-        return self._locate()
-
-    @cached_property
-    def is_scored(self) -> bool:
-        return self._span.data.startswith(b"[", self._span.start)
+        self._span, self._place = (data, start, end), place
+        self.is_scored = data.startswith(b"[", start)
 
     @cached_property
     def entries(self) -> Any:
@@ -90,8 +90,8 @@ class JsonVocabulary(Vocabulary):
         try:
             return msgspec.json.decode(memoryview(data)[start:end], type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            jsontext.parse_object(self._file.text, self._file.place)  # raises with the line, if the JSON is at fault
-            raise FileError(f"the vocabulary is malformed ({error})", self._file.place) from None
+            jsontext.explain(data, self._place)
+            raise FileError(f"the vocabulary is malformed ({error})", self._place) from None
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -104,13 +104,11 @@ class JsonVocabulary(Vocabulary):
     def is_copy_of(self, other: Vocabulary) -> bool:
         if self is other or not isinstance(other, JsonVocabulary):
             return self is other
-        (data, start, end), theirs = self._span, other._span
-        return end - start == theirs.end - theirs.start and theirs.data.startswith(
-            memoryview(data)[start:end], theirs.start
-        )
+        (data, start, end), (theirs, their_start, their_end) = self._span, other._span
+        return end - start == their_end - their_start and theirs.startswith(memoryview(data)[start:end], their_start)
 
     def _strings_between(self, start: int, end: int) -> int:
-        data = self._span.data
+        data = self._span[0]
         quotes, at = data.count(b'"', start, end), start
         while (at := data.find(b"\\", at, end) + 2) > 1:
             quotes -= data.startswith(b'"', at - 1)
@@ -138,14 +136,10 @@ class LineVocabulary(Vocabulary):
 
     def __init__(self, file: File) -> None:
         super().__init__()
-        self._file = file
-
-    @cached_property
-    def _lines(self) -> str:
-        text = jsontext.with_plain_line_ends(self._file.text)
+        text = jsontext.with_plain_line_ends(file.text)
         if not text.strip():
-            raise FileError("the file is empty", f"{self._file.place}:1", "Download or copy it again")
-        return "\n" + text.removesuffix("\n") + "\n"
+            raise FileError("the file is empty", f"{file.place}:1", "Download or copy it again")
+        self._lines = "\n" + text.removesuffix("\n") + "\n"
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -158,18 +152,14 @@ class LineVocabulary(Vocabulary):
 
 def json_vocabulary(file: File) -> Vocabulary:
     """`vocab.json`."""
-
-    def locate() -> Span:
-        data = file.utf8.strip()
-        try:
-            valid = data.startswith(b"{") and msgspec.json.decode(data, type=msgspec.Raw)
-        except (msgspec.DecodeError, RecursionError):
-            valid = False
-        if not valid:
-            jsontext.parse_object(file.text, file.place)  # for the line and the cause
-        return Span(data, 0, len(data))
-
-    return JsonVocabulary(locate, file)
+    data = file.utf8.strip()
+    try:
+        valid = data.startswith(b"{") and msgspec.json.decode(data, type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError):
+        valid = False
+    if not valid:
+        jsontext.explain(file.utf8, file.place)
+    return JsonVocabulary(data, 0, len(data), file.place)
 
 
 def tiktoken_vocabulary(file: File) -> Vocabulary:

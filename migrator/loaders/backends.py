@@ -52,6 +52,13 @@ class RustTable:
         self._matched: dict[str, list[Token]] = {}
         self._once_normalized: set[str] = set()
 
+    def copy(self) -> "RustTable":
+        twin = RustTable(self.vocabulary, self._loader)
+        twin.tokens, twin.ids, twin._after_highest = dict(self.tokens), dict(self.ids), self._after_highest
+        twin._matched = {content: list(held) for content, held in self._matched.items()}
+        twin._once_normalized = set(self._once_normalized)
+        return twin
+
     def add(self, tokens: Iterable[Token]) -> None:
         ids, table, id_of = self.ids, self.tokens, self.vocabulary.id_of
         earlier = set(ids)
@@ -100,21 +107,23 @@ class RustTable:
 
     def declare(self, table: Mapping[int, Token], declared: Declared) -> None:
         entries = [table[token_id] for token_id in sorted(table)]
-        present = {*self.ids, *[token.content for token in entries]}
+        is_in_place = table == self.tokens
+        present = self.ids.keys() if is_in_place else {*self.ids, *[token.content for token in entries]}
         if self._loader.generation == 4:
             values = _distinct_4(declared)
             special = set(texts(values))
+            more = [value for value in values if value not in present]
             # An object counts as present only where an entry has the very same flags.
-            same = (
-                set(map(settled, entries)) if Token in (kinds := set(map(type, values))) or OpenToken in kinds else ()
-            )
-            more = [v for v in values if (v not in present if isinstance(v, str) else settled(v) not in same)]
+            if objects := {text(value) for value in more if type(value) is not str}:
+                same = {settled(token) for token in entries if token.content in objects}
+                more = [value for value in more if isinstance(value, str) or settled(value) not in same]
         else:
             values = declared.in_order(self._loader)
             special = set(texts([*declared.roles.values(), *declared.own_roles.values()]))
-            more = list(
-                dict.fromkeys([v for v, content in zip(values, texts(values), strict=True) if content not in present])
-            )
+            absent = [value for value, content in zip(values, texts(values), strict=True) if content not in present]
+            more = list(dict.fromkeys(absent))
+        if is_in_place:
+            entries = [token for token in entries if not token.special]  # adding the others again does nothing
         tokens = entries + [Token(value) if isinstance(value, str) else value for value in more]
         self.add([promoted(token) if not token.special and token.content in special else token for token in tokens])
 

@@ -31,7 +31,7 @@ def _sentinels(count: int) -> list[str]:
 
 
 def _listed_sentinels(values: Json) -> int:
-    return sum("<extra_id_" in (spelling.text_of(item) or "") for item in values.get(LIST) or ())
+    return len([item for item in values.get(LIST) or () if "<extra_id_" in str(item)])
 
 
 def _t5_list(values: Json, cls: TokenizerClass, loader: Loader) -> list[Any]:

@@ -216,10 +216,17 @@ class _Build:
         return self._rust(self._constructed(values, self.cls), RustTable(vocabulary, self.loader))
 
     def _stated_table(self) -> RustTable:
-        table = RustTable(self.assumed or self.file.vocabulary, self.loader)  # type: ignore[union-attr]
-        if self.file:
-            table.add([token for _, token in self.file.added])
-        return table
+        """The table once tokenizer.json's own added tokens are in."""
+        if (file := self.file) is None:
+            assert self.assumed
+            return RustTable(self.assumed, self.loader)
+
+        def filled() -> RustTable:
+            table = RustTable(file.vocabulary, self.loader)
+            table.add([token for _, token in file.added])
+            return table
+
+        return file.remember(f"table in {self.loader.series}", filled).copy()
 
     def _rust(self, values: Json, table: RustTable) -> tuple[Json, Declared, RustTable]:
         if self.file and not (self.loader is V5_0 and self.cls.rebuilds):

@@ -9,7 +9,14 @@ from migrator.files.folder import File, Folder
 from migrator.files.jsontext import Json
 from migrator.files.sentencepiece_model import SentencePieceModel, is_tiktoken
 from migrator.files.tokenizer_json import TokenizerJson
-from migrator.files.vocabulary import LineVocabulary, Vocabulary, by_position, json_vocabulary, tiktoken_vocabulary
+from migrator.files.vocabulary import (
+    Deferred,
+    LineVocabulary,
+    Vocabulary,
+    by_position,
+    json_vocabulary,
+    tiktoken_vocabulary,
+)
 from migrator.loaders import quirks
 from migrator.loaders.classes import TokenizerClass
 from migrator.loaders.faults import Cause, Fault
@@ -127,7 +134,7 @@ def vocabulary_in(folder: Folder, values: Json, cls: TokenizerClass, loader: Loa
         if name == names.VOCAB_JSON:
             return _for_language(file, values.get("target_lang"))
         if name == names.VOCAB_TXT:
-            return file.parsed(LineVocabulary)
+            return Deferred(file, LineVocabulary)
         if name.endswith(".tiktoken") or (
             name == names.SENTENCEPIECE and (stands_in or cls.rust) and is_tiktoken(file)
         ):
@@ -140,4 +147,4 @@ def vocabulary_in(folder: Folder, values: Json, cls: TokenizerClass, loader: Loa
 def _for_language(file: File, language: object) -> Vocabulary:
     if isinstance(language, str) and isinstance(nested := file.json.get(language), dict):
         return Vocabulary(nested)
-    return file.parsed(json_vocabulary)
+    return Deferred(file, json_vocabulary)

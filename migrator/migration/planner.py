@@ -28,16 +28,18 @@ class Migration:
     """`folder` is the folder as it will be. `unchanged` are the loaders for which that is proved to be no change."""
 
     folder: Folder
+    readings: Readings
     unchanged: list[str] = field(default_factory=list)
     repaired: list[str] = field(default_factory=list)
     unpinned: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def plan_migration(folder: Folder, prefer: int | None = None, supplied: Supplied | None = None) -> Migration:
-    original = read_all(folder, supplied)
-    if original.best and not original.best.lacks_vocabulary and supplied:
-        supplied, original = None, read_all(folder)
+def plan_migration(
+    folder: Folder, prefer: int | None = None, supplied: Supplied | None = None, readings: Readings | None = None
+) -> Migration:
+    """`supplied` is for a folder with no vocabulary. `readings` are the folder's, where the caller has them."""
+    original = readings or read_all(folder, supplied)
     start, before = _baseline(folder, original, supplied)
     _require_ids(start, before)
     search, trial = _choose(start, before, supplied, prefer)
@@ -46,10 +48,7 @@ def plan_migration(folder: Folder, prefer: int | None = None, supplied: Supplied
     # The search has its own notion of a pass. This is the verdict, on the very bytes that will be written.
     proof.refuse(proof.noticed(before, trial.readings, search.keep), folder.place)
 
-    changed = (
-        trial.config != folder.config or not folder[names.CONFIG].is_plain_utf8 if names.CONFIG in folder else True
-    )
-    result = Migration(trial.folder if changed else folder)
+    result = Migration(trial.folder, trial.readings)
     result.unchanged = [loader.name for loader in original.working if loader in search.keep]
     result.repaired = [loader.name for loader in trial.readings.working if loader not in original.working]
     if result.repaired:
@@ -63,7 +62,7 @@ def _baseline(folder: Folder, readings: Readings, supplied: Supplied | None) -> 
     if readings.best and not (readings.best.lacks_vocabulary and (supplied or names.DECODER not in folder.config)):
         return folder, readings
     if repairs.may_help(readings):
-        folder = folder.with_json(names.CONFIG, repairs.repaired(folder, readings, folder.config, supplied))
+        folder = folder.with_json(names.CONFIG, repairs.repaired(folder, readings, folder.config, supplied)).read_back()
         readings = read_all(folder, supplied)
     best_of(readings, folder)
     return folder, readings
@@ -87,10 +86,11 @@ def _choose(folder: Folder, before: Readings, supplied: Supplied | None, prefer:
 
     def for_generation(generation: int, repair: bool, strict: bool) -> tuple[Search, Trial] | None:
         """All loaders of the generation if possible, and else its reference release."""
-        family = [loader for loader in BY_AUTHORITY if loader.generation == generation and loader in before.loaded]
-        if not {V4_57, V5_27}.intersection(family) and {V4_57, V5_27}.intersection(before.loaded):
-            return for_generation(9 - generation, repair, strict)
-        family = family or list(before.loaded)
+        references = [loader for loader in (V4_57, V5_27) if loader in before.loaded]
+        if len(references) == 1:  # the preferred one has no reading to keep, or is this one
+            generation = references[0].generation
+        readers = [loader for loader in BY_AUTHORITY if loader in before.loaded]
+        family = [loader for loader in readers if loader.generation == generation] or readers
         return attempt(family, repair, strict) or attempt(family[:1], repair, strict)
 
     can_repair = repairs.may_help(before) and not (before.best and before.best.lacks_vocabulary and not supplied)

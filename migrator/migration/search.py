@@ -97,8 +97,10 @@ class Search:
     def _trial(self, config: Json) -> Trial:
         if earlier := next((trial for trial in self._tried if trial.config == config), None):
             return earlier
-        folder = self.folder.with_json(names.CONFIG, config)
-        after = read_all(folder, self.supplied)
+        folder, after = self.folder, self.before
+        if names.CONFIG not in folder or config != folder.config or not folder[names.CONFIG].is_plain_utf8:
+            folder = folder.with_json(names.CONFIG, config).read_back()
+            after = read_all(folder, self.supplied)
         passed, blamed = True, set[str]()
         for old in self.kept:
             if old.loader not in after.loaded:

@@ -9,8 +9,8 @@ from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.loaders import classes
 from migrator.loaders.frames import OTHER, Frame
-from migrator.loaders.reader import read_all
-from migrator.loaders.reading import Reading
+from migrator.loaders.reader import best_of, read_all
+from migrator.loaders.reading import Reading, Readings
 from migrator.loaders.releases import V4_44
 from migrator.loaders.sources import PieceVocabulary
 from migrator.migration.planner import plan_migration
@@ -21,7 +21,7 @@ from migrator.tokenizer import Tokenizer
 from migrator.wording import quoted, some, some_tokens
 
 
-def build_release(source: Source, base: Tokenizer) -> tuple[Folder, list[str]]:
+def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]]:
     """The release and notes on it. Where the preset changes no token, each loader's reading of the base stays."""
     tokens, old = source.tokens, base.tokens
     settings = {
@@ -31,25 +31,26 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Folder, list[str]]:
     changes_tokens = bool(flags) or _identity(tokens) != _identity(old)
     notes = []
     try:
-        folder = plan_migration(base.folder).folder
+        migration = plan_migration(base.folder, readings=base.readings)
+        before = Tokenizer(migration.folder, migration.readings, best_of(migration.readings, migration.folder))
     except Conflict as conflict:
         if changes_tokens:
             raise Conflict(conflict.cause, conflict.place, "Settle it first with `tokmig migrate --prefer`") from None
-        folder = base.folder
+        before = base
         notes.append("loaders read the base differently, so it is copied as it is; see `tokmig migrate`")
     if source.renames:
-        folder = renaming.renamed(Tokenizer.of(folder), source.renames)
-    before = Tokenizer.of(folder)
-    folder = _with_settings(folder, settings)
+        before = Tokenizer.of(renaming.renamed(before, source.renames))
+    folder = _with_settings(before.folder, settings)
     frame = framing.wanted_frame(before.reading, tokens, flags)
     if changes_tokens:
         _refuse_unknown_numbering(before)
         notes += _cautions(before)
         folder = _with_tokens(folder, before, source, frame)
     folder, model_notes = model_ids.with_ids(folder, old, tokens)
-    if changes_tokens or settings:
-        proof.refuse(list(_flaws(folder, before, tokens if changes_tokens else None, frame)), source.name)
-    return folder, notes + model_notes
+    folder = folder.read_back()
+    after = read_all(folder)
+    proof.refuse(list(_flaws(after, before, tokens if changes_tokens else None, frame)), source.name)
+    return Tokenizer(folder, after, best_of(after, folder)), notes + model_notes
 
 
 def _identity(tokens: TokenSet) -> object:
@@ -108,12 +109,13 @@ def _with_tokens(folder: Folder, before: Tokenizer, source: Source, frame: Frame
             folder = framing.with_flags(folder, frame, tokens)
     if templates := next(iter(chat_templates.copies(folder).values()), None):
         folder = chat_templates.with_templates(folder, templates)
-    return declaring.with_legacy_files(folder, create=(names.MAP, names.ADDED), as_objects=source.as_objects)
+    for name, value in declaring.legacy_files(before, tokens, source.as_objects).items():
+        folder = folder.with_json(name, value) if value or name in folder else folder
+    return folder
 
 
-def _flaws(folder: Folder, before: Tokenizer, tokens: TokenSet | None, frame: Frame) -> Iterator[str]:
+def _flaws(after: Readings, before: Tokenizer, tokens: TokenSet | None, frame: Frame) -> Iterator[str]:
     """How the loaders that read the base fall short of reading the release as `tokens`."""
-    after = read_all(folder)
     found: dict[str, list[str]] = {}
     for loader, old in before.readings.loaded.items():
         if loader not in after.loaded:

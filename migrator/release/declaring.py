@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from migrator.files import names, spelling
 from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
-from migrator.files.names import DECODER, EXTRA, LIST, OWN_ROLES
+from migrator.files.names import EXTRA, LIST, OWN_ROLES
 from migrator.loaders import sources
 from migrator.loaders.releases import V4_57_SLOW
 from migrator.migration import shapes
@@ -52,7 +52,7 @@ def declared(
         pad = next((i for i, token in entries.items() if token.content == roles.get("pad")), None)
         if file.document.get("padding") and pad is not None:
             members["padding"] = file.document["padding"] | {"pad_id": pad, "pad_token": roles["pad"]}
-        folder = folder.with_changes({names.TOKENIZER: file.rewritten(members)})
+        folder = file.in_folder(folder, members)
     return folder
 
 
@@ -84,11 +84,9 @@ def legacy_files(tokenizer: Tokenizer, tokens: TokenSet, as_objects: Collection[
     return {names.MAP: legacy_map(tokens, as_objects), names.ADDED: added_ids(tokens, size)}
 
 
-def with_legacy_files(folder: Folder, create: Collection[str] = (), as_objects: Collection[str] = ()) -> Folder:
-    """The folder with the legacy files that it has, and those in `create`, made to agree with its config."""
-    assert DECODER in folder.config
+def with_legacy_files(folder: Folder) -> Folder:
+    """The folder, which must have a decoder, with the legacy files that it has made to agree with its config."""
     tokenizer = Tokenizer.of(folder)
-    for name, value in legacy_files(tokenizer, tokenizer.tokens, as_objects).items():
-        if name in folder or (name in create and value):
-            folder = folder.with_json(name, value)
+    for name, value in legacy_files(tokenizer, tokenizer.tokens).items():
+        folder = folder.with_json(name, value) if name in folder else folder
     return folder

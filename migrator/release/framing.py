@@ -54,7 +54,7 @@ def with_post_processor(folder: Folder, frame: Frame, texts: Mapping[int, str]) 
         steps = [] if processor is None else processor.get("processors", [processor])
         steps = [step for step in steps if step.get("type") == "ByteLevel"] + [_template(file, frame, texts)]
         processor = steps[0] if len(steps) == 1 else {"type": "Sequence", "processors": steps}
-    return folder.with_changes({names.TOKENIZER: file.rewritten({"post_processor": processor})})
+    return file.in_folder(folder, {"post_processor": processor})
 
 
 def _with_ids(processor: Json, moved: Mapping[int, int], texts: Mapping[int, str]) -> Json:

@@ -37,7 +37,7 @@ def renamed(tokenizer: Tokenizer, pairs: Pairs) -> Folder:
     _refuse_unsafe(tokenizer, pairs)
     folder = tokenizer.folder
     changes = {name: data for name, file in folder.files.items() if (data := _in_file(file, tokenizer, pairs))}
-    after = _with_class_tokens(folder.with_changes(changes), tokenizer.reading, pairs)
+    after = _with_class_tokens(folder.with_changes(changes), tokenizer.reading, pairs).read_back()
     expected = Readings({loader: _expected(old, pairs) for loader, old in tokenizer.readings.loaded.items()}, {})
     # Settings and the pipeline hold token text too, and have been renamed with it.
     noticed = proof.noticed(expected, read_all(after), ignore=("setting", "pipeline"))
@@ -98,7 +98,7 @@ def _in_file(file: File, tokenizer: Tokenizer, pairs: Pairs) -> bytes | None:
         value = {pairs.get(text, text): token_id for text, token_id in file.json.items()}
     else:
         value = _in_config(file.json, pairs, tokens, name in (names.CONFIG, names.MAP))
-    return tokenizer.folder.rewritten(name, value) if value != file.json else None
+    return tokenizer.folder.with_json(name, value)[name].data if value != file.json else None
 
 
 def _in_config(config: Json, pairs: Pairs, tokens: Mapping[str, Any], declares: bool) -> Json:

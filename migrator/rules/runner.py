@@ -1,18 +1,18 @@
 """Runs rules on a folder, and proves each fix."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from migrator import rules
 from migrator.compare import proof
 from migrator.compare.readings import encodes_like
 from migrator.errors import FileError, TokmigError, suggest
-from migrator.files.folder import File, Folder
+from migrator.files.folder import Folder
 from migrator.loaders.releases import LOADERS
 from migrator.results import Finding
 from migrator.rules.rule import Rule
 from migrator.rules.subject import Subject, Unreadable
-from migrator.source import Source
+from migrator.targets import Output
 from migrator.wording import quoted, some
 
 _ORDER = {"error": 0, "warning": 1, "advice": 2}
@@ -74,7 +74,7 @@ def fix(subject: Subject, names: Iterable[str], asked: Collection[str]) -> tuple
         if not fixable:
             continue
         try:
-            after = Subject(rule.fix(subject))
+            after = Subject(rule.fix(subject).read_back())
             changes = _proved(rule, subject, after)
             left = _findings(name, after)
             if all(finding in left for finding in fixable):
@@ -105,18 +105,16 @@ def _proved(rule: Rule, before: Subject, after: Subject) -> list[str]:
     return [some(told, most=3) for told in by_aspect.values()]
 
 
-def check_output(
-    place: str, files: Mapping[str, bytes], source: Source, notes: list[str], names: Iterable[str] = rules.NAMES
-) -> list[Finding]:
+def check_output(place: str, output: Output, names: Iterable[str] = rules.NAMES) -> list[Finding]:
     """Checks what `generate` makes. That the embeddings must grow, or that there is no base, is only a note."""
-    folder = Folder(place, {name: File(name, f"{place}/{name}", data) for name, data in files.items()})
-    if source.base:  # files that are the base's own have been parsed already
-        kept = {n: file for n, file in source.base.folder.files.items() if files.get(n) is file.data}
-        folder = Folder(place, {**folder.files, **kept})
-    names = [name for name in names if source.base or name not in _NEED_A_BASE]
-    found, broken = find(Subject(folder), names)
+    if output.release:
+        subject = Subject(output.release.folder, output.release.readings)
+    else:
+        subject = Subject(Folder(place, {}).with_changes(output.files))
+        names = [name for name in names if name not in _NEED_A_BASE]
+    found, broken = find(subject, names)
     if broken and not found:
         raise broken
-    if not any("embeddings must grow" in note for note in notes):
-        notes += [finding.message for finding in found if finding.rule == "id-past-embedding"]
+    if not any("embeddings must grow" in note for note in output.notes):
+        output.notes += [finding.message for finding in found if finding.rule == "id-past-embedding"]
     return [finding for finding in found if finding.rule != "id-past-embedding"]

@@ -28,8 +28,10 @@ class Unreadable(Exception):
 
 
 class Subject:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, readings: Readings | None = None) -> None:
         self.folder = folder
+        if readings:
+            self.readings = readings
 
     @property
     def config(self) -> Json:
@@ -43,7 +45,7 @@ class Subject:
     def readings(self) -> Readings:
         return read_all(self.folder)
 
-    @property
+    @cached_property
     def reading(self) -> Reading:
         if self.readings.best is None:
             raise Unreadable
@@ -80,9 +82,9 @@ class Subject:
     @cached_property
     def migration(self) -> Folder | TokmigError:
         try:
-            return plan_migration(self.folder).folder
+            return plan_migration(self.folder, readings=self.readings).folder
         except TokmigError as error:
-            return error
+            return error.with_traceback(None)  # which would keep the folder alive
 
     def migrated(self) -> Folder:
         if isinstance(self.migration, TokmigError):

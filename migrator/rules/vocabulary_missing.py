@@ -1,13 +1,15 @@
 """Without its vocabulary, 4.x raises, and 5.x may load a hollow tokenizer that knows only the special tokens."""
 
 from collections.abc import Iterator
+from itertools import chain
+from operator import add
 
 from migrator.errors import FileError
-from migrator.files import jsontext, names, sentencepiece_model
+from migrator.files import names, sentencepiece_model
 from migrator.files.folder import File
 from migrator.files.sentencepiece_model import SentencePieceModel
 from migrator.files.tokenizer_json import TokenizerJson
-from migrator.files.vocabulary import LineVocabulary, merges_of
+from migrator.files.vocabulary import LineVocabulary, json_vocabulary, merges_of
 from migrator.loaders.faults import Cause
 from migrator.loaders.frames import stated_frame
 from migrator.loaders.releases import V4_57_SLOW
@@ -47,9 +49,9 @@ def _read_whole(file: File, subject: Subject) -> None:
         prefix = parsed.document["model"].get("continuing_subword_prefix") or ""
         _check_merges(parsed.merges, parsed.vocabulary.ids, len(prefix), file)
     elif file.name == names.VOCAB_JSON:
-        jsontext.parse_object(file.text, file.place)
+        file.parsed(json_vocabulary)
     elif file.name == names.VOCAB_TXT:
-        file.parsed(LineVocabulary).id_of("")
+        file.parsed(LineVocabulary)
     elif file.name == names.MERGES and names.TOKENIZER not in subject.folder:
         # Python-only classes each have a format of their own for this file.
         best = subject.readings.best
@@ -60,6 +62,13 @@ def _read_whole(file: File, subject: Subject) -> None:
 
 
 def _check_merges(merges: list[str], ids: dict[str, int], prefix: int, file: File) -> None:
+    parts = " ".join(merges).split(" ")
+    if (
+        len(parts) == 2 * len(merges)
+        and not prefix
+        and all(map(ids.__contains__, chain(parts, map(add, parts[::2], parts[1::2]))))
+    ):
+        return  # the usual case, settled without a loop in Python
     for merge in merges:
         left, _, right = merge.partition(" ")
         if not (left in ids and right in ids and left + right[prefix:] in ids) and not _fits_as_pair(merge, ids, file):

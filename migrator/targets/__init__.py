@@ -6,6 +6,7 @@ from importlib import import_module
 
 from migrator.errors import TokmigError, UnknownIds, suggest
 from migrator.source import Source
+from migrator.tokenizer import Tokenizer
 from migrator.wording import quoted, some_tokens
 
 NAMES = ("unified", "legacy", "v5", "tiktoken", "sentencepiece", "tekken", "gguf", "ollama", "markdown")
@@ -17,6 +18,8 @@ class Output:
 
     files: dict[str, bytes]
     notes: list[str] = field(default_factory=list)
+    # The files as a tokenizer, where they are a whole one.
+    release: Tokenizer | None = None
 
 
 def builder(name: str) -> Callable[[Source], Output]:

@@ -10,8 +10,8 @@ from migrator.targets import Output, require_ids
 
 def build(source: Source) -> Output:
     if source.base:
-        folder, notes = build_release(source, source.base)
-        return Output({name: file.data for name, file in folder.files.items()}, notes)
+        release, notes = build_release(source, source.base)
+        return Output({name: file.data for name, file in release.folder.files.items()}, notes, release)
     require_ids(source, "unified")
     tokens = source.tokens
     config = with_list(with_roles(dict(tokens.settings), tokens.roles), tokens.listed)

@@ -84,33 +84,29 @@ class Journal:
 
     def runs(self) -> list[str]:
         """Newest first."""
-        found = os.listdir(self._runs) if os.path.isdir(self._runs) else []
-        return sorted((name for name in found if not name.endswith(".size")), reverse=True)
+        return sorted(os.listdir(self._runs) if os.path.isdir(self._runs) else [], reverse=True)
 
     def of_run(self, run: str) -> Iterator[tuple[str, Record]]:
         return _records(os.path.join(self._runs, run))
 
     def _make_room(self) -> None:
-        """Drops the oldest runs, until those left are within the bounds."""
+        """Drops the oldest runs. It leaves room for many small ones, so that most runs need not measure the rest."""
+        runs = [os.path.join(self._runs, run) for run in self.runs()]
+        small = limits.JOURNAL_BYTES // 10 // limits.JOURNAL_RUNS
+        if not runs or (len(runs) < limits.JOURNAL_RUNS and _size_of(runs[0]) <= small):
+            return
         total = 0
-        for count, run in enumerate(self.runs(), 1):
-            path = os.path.join(self._runs, run)
-            with suppress(OSError):  # another process is doing the same
-                total += _size_of_run(path)
-                if count >= limits.JOURNAL_RUNS or total > limits.JOURNAL_BYTES:
-                    shutil.rmtree(path)
-                    os.remove(f"{path}.size")
+        for count, path in enumerate(runs, 1):
+            total += _size_of(path)
+            if count > limits.JOURNAL_RUNS * 0.8 or total > limits.JOURNAL_BYTES * 0.9:
+                shutil.rmtree(path, ignore_errors=True)
 
 
-def _size_of_run(path: str) -> int:
-    """Remembered beside the run, which may hold many thousands of records."""
-    with suppress(OSError, ValueError), open(f"{path}.size") as stream:
-        if os.fstat(stream.fileno()).st_mtime_ns > os.stat(path).st_mtime_ns:
-            return int(stream.read())
-    size = sum(entry.stat().st_size for entry in os.scandir(path))
-    with open(f"{path}.size", "w") as stream:
-        stream.write(str(size))
-    return size
+def _size_of(run: str) -> int:
+    try:
+        return sum(entry.stat().st_size for entry in os.scandir(run))
+    except OSError:  # another process is removing it
+        return 0
 
 
 def _records(directory: str) -> Iterator[tuple[str, Record]]:

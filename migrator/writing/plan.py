@@ -50,7 +50,7 @@ def read_if_there(path: str) -> bytes | None:
         if os.path.exists(path):
             raise WriteError("this is in the way, and is not a regular file", path)
         return None
-    with open(path, "rb") as stream:
+    with open(path, "rb", buffering=0) as stream:
         return stream.read()
 
 
