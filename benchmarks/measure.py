@@ -1,13 +1,20 @@
 """Runs a command, and says what it cost."""
 
-import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 TOKMIG = str(Path(sys.executable).with_name("tokmig"))
+# A process starts with its parent's peak memory on record, so the parent must be a small one.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 1, 2)])
+_, status, usage = os.wait4(pid, 0)
+wall = time.perf_counter() - start
+print(os.waitstatus_to_exitcode(status), wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
+"""
 
 
 class Cost(NamedTuple):
@@ -19,16 +26,11 @@ class Cost(NamedTuple):
 
 def run(*command, allowed=(0,)):
     """CPU time includes the children's, and memory is that of the largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in allowed:
-        sys.exit(f"{command} failed:\n{output[-2000:]}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Cost(wall, usage.ru_utime + usage.ru_stime, megabytes, output)
+    done = subprocess.run([sys.executable, "-S", "-c", LAUNCHER, *map(str, command)], capture_output=True, text=True)
+    *_, code, wall, cpu, memory = done.stderr.split()
+    if int(code) not in allowed:
+        sys.exit(f"{command} failed:\n{done.stdout[-2000:]}")
+    return Cost(float(wall), float(cpu), int(memory) / (2**20 if sys.platform == "darwin" else 2**10), done.stdout)
 
 
 def median(times, attempt, key):

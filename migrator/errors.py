@@ -1,6 +1,9 @@
 """Every error that tokmig reports to a user."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+from migrator.wording import quoted
 
 
 class TokmigError(Exception):
@@ -51,11 +54,16 @@ def from_os_error(error: OSError) -> TokmigError:
     return FileError(error.strerror or str(error), str(error.filename or ""))
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """A hint that names the closest choice, or all of them."""
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A hint that names the closest choice, if one is close."""
     import difflib
 
-    options = sorted(choices)
-    if close := difflib.get_close_matches(word, options, n=1):
-        return f"Did you mean `{close[0]}`?"
-    return f"Choose from: {', '.join(options)}"
+    close = difflib.get_close_matches(
+        word[:100], [choice for choice in islice(choices, 2000) if len(choice) < 100], n=1
+    )
+    return f"Did you mean {quoted(close[0])}?" if close else ""
+
+
+def suggest(word: str, choices: Collection[str]) -> str:
+    """A hint that names the closest choice, or all of them."""
+    return did_you_mean(word, choices) or f"Choose from: {', '.join(sorted(choices))}"

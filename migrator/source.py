@@ -38,6 +38,7 @@ def preset_path(path: str) -> str | None:
 
 def open_source(path: str, base_path: str | None = None) -> Source:
     from migrator.preset import expand, extraction, layers
+    from migrator.targets import NAMES as TARGETS
 
     inputs = []
 
@@ -59,7 +60,7 @@ def open_source(path: str, base_path: str | None = None) -> Source:
         found = [layers.Layer(preset := extraction.preset_for(tokenizer), path, wrap=preset.wrap)]
         preset.config.pop(names.CLASS, None)  # the class belongs to the base's vocabulary
 
-    if base_path is None and (layer := expand.last_with(found, "base")):
+    if base_path is None and (layer := layers.last_with(found, "base")):
         written = layer.preset.base or ""
         base_path = written if written.startswith(HUB) else layer.beside(written)
         if not (written.startswith(HUB) or os.path.exists(base_path)):
@@ -67,10 +68,15 @@ def open_source(path: str, base_path: str | None = None) -> Source:
             raise PresetError(f"there is no folder {quoted(base_path)}", layer.place("base"), hint)
     base = tokenizer_at(base_path) if base_path else None
     tokens, renames = expand.expand(found, base)
-    objects = expand.latest(found, "as_objects") or []
+    objects = layers.latest(found, "as_objects") or []
     for word in objects:
-        if word not in (known := [*tokens.roles, "list"]) and (layer := expand.last_with(found, "as_objects")):
+        if word not in (known := [*tokens.roles, "list"]) and (layer := layers.last_with(found, "as_objects")):
             raise PresetError(f"{quoted(word)} is not a role", layer.place("as_objects"), suggest(word, known))
+    for index, target in enumerate(found[-1].preset.targets):
+        if target not in TARGETS:
+            raise PresetError(
+                f"there is no target {quoted(target)}", found[-1].place("targets", index), suggest(target, TARGETS)
+            )
     # A base given from outside asks for a release, whatever the preset would write without one.
-    targets = [] if base_path and not expand.last_with(found, "base") else found[-1].preset.targets
+    targets = [] if base_path and not layers.last_with(found, "base") else found[-1].preset.targets
     return Source(name, tokens, base if base and base.has_vocabulary else None, renames, objects, targets, inputs)

@@ -29,7 +29,9 @@ def write(path, files):
         if not isinstance(contents, bytes | str):
             contents = json.dumps(contents, indent=2, ensure_ascii=False) + "\n"
         (path / name).parent.mkdir(parents=True, exist_ok=True)
-        (path / name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+        (path / name).write_bytes(
+            contents if isinstance(contents, bytes) else contents.encode(errors="backslashreplace")
+        )
     return path
 
 

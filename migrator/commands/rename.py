@@ -1,10 +1,10 @@
 """`tokmig rename`."""
 
 from migrator.compare import proof
-from migrator.errors import TokmigError, suggest
+from migrator.errors import TokmigError, did_you_mean
 from migrator.files.folder import Folder
 from migrator.loaders.reader import read_all
-from migrator.release.reflagging import reflagged
+from migrator.release.reflagging import lower_case_notes, reflagged
 from migrator.release.renaming import renamed
 from migrator.results import Result
 from migrator.sites.locate import PathLike, locate_one
@@ -28,8 +28,9 @@ def rename(
             folder = _reflagged(folder, new, special is not False)
         token_id = tokenizer.reading.id_of(old)
         message = f"{quoted(old)} is now {quoted(new)}" + ("" if token_id is None else f" ({token_id})")
+        notes = lower_case_notes(read_all(folder), [new]) if new != new.lower() else []
         status = "renamed" if folder.changes_from(tokenizer.folder) else "unchanged"
-        return delivery.in_place(site, tokenizer.folder, folder, Result(site.place, status, message))
+        return delivery.in_place(site, tokenizer.folder, folder, Result(site.place, status, message, notes=notes))
 
 
 def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
@@ -37,10 +38,8 @@ def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
     if not new or not new.encode(errors="replace").decode() == new:
         raise TokmigError("the new name must be text, and not empty", place)
     if old not in tokenizer.tokens.tokens and tokenizer.reading.id_of(old) is None:
-        hint = suggest(old, list(tokenizer.tokens.tokens)[:2000])
-        raise TokmigError(
-            f"there is no token {quoted(old)}", place, hint if hint.startswith("Did") else "See `tokmig show`"
-        )
+        hint = did_you_mean(old, tokenizer.tokens.tokens) or "See `tokmig show`"
+        raise TokmigError(f"there is no token {quoted(old)}", place, hint)
     for reading in readings if old != new else ():
         if new in reading.special or reading.id_of(new) is not None:
             raise TokmigError(

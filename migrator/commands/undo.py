@@ -22,7 +22,12 @@ def undo(paths: Paths, *, check: bool = False, diff: bool = False) -> list[Resul
 
 def undo_each(paths: Paths, delivery: Delivery) -> Iterator[Result]:
     # All are looked up first: undoing one path must not bring an older run into view for the next.
-    found = {path: _last_change(delivery.writer.journal, path) for path in as_list(paths)}
+    found = {}
+    for path in as_list(paths):
+        try:
+            found[path] = _last_change(delivery.writer.journal, path)
+        except (TokmigError, OSError) as error:
+            yield Result.of_error(path, error)
     done = set()
     for path, records in found.items():
         if not records and not os.path.exists(path):

@@ -1,6 +1,9 @@
 """Two readings of a tokenizer as rows to compare."""
 
+import dataclasses
 from typing import Any
+
+from msgspec.structs import replace
 
 from migrator.compare.differences import Unequal
 from migrator.loaders.frames import OTHER
@@ -74,8 +77,21 @@ def _vocabulary(reading: Reading, other: Reading) -> dict[str, int]:
     return ids
 
 
+def ignores_normalized(reading: Reading) -> bool:
+    """A Python tokenizer has no normalizer to match a token after, and neither have some others."""
+    return not reading.cls.rust or (reading.pipeline is not None and reading.pipeline.normalizer == "none")
+
+
+def without_normalized(reading: Reading) -> Reading:
+    return dataclasses.replace(
+        reading, table={i: replace(token, normalized=False) for i, token in reading.table.items()}
+    )
+
+
 def encodes_like(one: Reading, other: Reading) -> bool:
     """Whether two different loaders give the same ids for any text, as far as the files can show."""
+    if ignores_normalized(one) or ignores_normalized(other):
+        one, other = without_normalized(one), without_normalized(other)
     if (one.table, one.oddities, one.frame) != (other.table, other.oddities, other.frame):
         return False
     if one.pipeline and other.pipeline:

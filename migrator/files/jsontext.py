@@ -92,6 +92,8 @@ def _explained(error: json.JSONDecodeError, place: str) -> FileError:
         return FileError("this is a Git LFS pointer, not the file itself", here, "Run `git lfs pull`")
     if after.startswith("<<<<<<<"):
         return FileError("a merge conflict marker is left in the file", here, "Finish the merge")
+    if after.startswith("```"):
+        return FileError("a Markdown fence is left in the file", here, "Remove it")
     if not before and after.startswith("<"):
         return FileError("this is an HTML page, not JSON", here, again)
     if re.match(r",\s*[]}]", before[-1:] + after[:80]) or re.match(r",\s*[]}]", after[:80]):

@@ -14,7 +14,8 @@ _GENERATION_KEYS = """bos_token_id eos_token_id pad_token_id decoder_start_token
 
 
 def as_ids(value: Any) -> list[int]:
-    return [item for item in (value if isinstance(value, list) else [value]) if type(item) is int]
+    items = value if isinstance(value, list) else [value]
+    return [int(item) for item in items if type(item) is int or (type(item) is float and item.is_integer())]
 
 
 def text_section(config: Json) -> str | None:

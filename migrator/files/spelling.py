@@ -90,7 +90,9 @@ def as_decoder(table: Mapping[int, Token]) -> Json:
 
 
 def decoder_of(config: File) -> dict[int, Token]:
-    entries = config.json.get(names.DECODER) or {}
+    entries = config.json.get(names.DECODER)
+    if entries is None:
+        return {}
     if not isinstance(entries, dict):
         raise FileError(f"`{names.DECODER}` must be an object that maps ids to tokens", config.place)
     table, what = {}, f"`{names.DECODER}` entry "
@@ -111,7 +113,7 @@ def declarations_of(file: File) -> Json:
             if not isinstance(value, list if key == names.LIST else dict if key == names.OWN_ROLES else list | dict):
                 raise FileError(f"`{key}` must be {'an object' if key == names.OWN_ROLES else 'a list'}", file.place)
             items = value.values() if isinstance(value, dict) else value
-        elif value is not None and (key in names.ROLE_KEYS or (key.endswith("_token") and text_of(value))):
+        elif value is not None and (key in names.ROLE_KEYS or (key.endswith("_token") and isinstance(value, dict))):
             items = [value]
         else:
             continue

@@ -88,9 +88,9 @@ class TokenizerJson:
     def _parsed_spans(self) -> Spans:
         try:
             model = _OUTLINE.decode(self._data).model
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
             jsontext.explain(self._data, self.place)
-            raise FileError("there is no vocabulary under `model.vocab`", self.place, "Export it again") from None
+            raise FileError(f"this is not a tokenizer's JSON ({error})", self.place, "Export it again") from None
         return {
             part: self._span(part, raw) for part, raw in (("vocab", model.vocab), ("merges", model.merges)) if len(raw)
         }

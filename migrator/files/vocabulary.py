@@ -88,10 +88,13 @@ class JsonVocabulary(Vocabulary):
         data, start, end = self._span
         kind = list[tuple[str, float]] if self.is_scored else dict[str, int]
         try:
-            return msgspec.json.decode(memoryview(data)[start:end], type=kind)
+            entries = msgspec.json.decode(memoryview(data)[start:end], type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             jsontext.explain(data, self._place)
             raise FileError(f"the vocabulary is malformed ({error})", self._place) from None
+        if not self.is_scored and len(entries) != self._strings_between(start, end):
+            jsontext.explain(data, self._place)  # a duplicate key
+        return entries
 
     @cached_property
     def ids(self) -> dict[str, int]:

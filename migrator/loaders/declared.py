@@ -12,7 +12,7 @@ from migrator.loaders.faults import Cause, Fault
 from migrator.loaders.releases import V4_44, V5_0, Loader
 from migrator.model import Token
 
-_METHODS = frozenset({"add_special_tokens", "add_tokens", "encode", "decode", "tokenize", "pad", "get_vocab"})
+METHODS = frozenset({"add_special_tokens", "add_tokens", "encode", "decode", "tokenize", "pad", "get_vocab"})
 
 
 class Declared(NamedTuple):
@@ -46,8 +46,8 @@ def with_defaults(values: Json, cls: TokenizerClass) -> Json:
 
 
 def declared_in(values: Json, cls: TokenizerClass, loader: Loader) -> Declared:
-    if loader is not V4_44 and not _METHODS.isdisjoint(values):
-        key = min(_METHODS.intersection(values))
+    if loader is not V4_44 and not METHODS.isdisjoint(values):
+        key = min(METHODS.intersection(values))
         raise Fault(Cause.METHOD_NAME, f"the key `{key}` clashes with a method of the tokenizer", key=key)
     roles = {key: _token(values[key], key) for key in ROLE_KEYS if values.get(key) is not None}
     listed, own = (_lists_4 if loader.generation == 4 else _lists_5)(values, loader)

@@ -56,7 +56,7 @@ def _describe_step(step: Json, decodes: bool, character_map: str) -> str:
     elif kind == "BertNormalizer" and options.get("strip_accents") is None:
         options["strip_accents"] = options.get("lowercase")
     said = sorted(key for key in options if options[key] != _UNSAID.get(key))
-    return f"{kind}({', '.join(f'{key}={json.dumps(options[key], ensure_ascii=False)}' for key in said)})"
+    return f"{kind}({', '.join(f'{key}={json.dumps(options[key], ensure_ascii=False, default=repr)}' for key in said)})"
 
 
 def _describe(normalizer: Any, pre_tokenizer: Any, decoder: Any, model: Json, character_map: str) -> Pipeline:

@@ -6,13 +6,14 @@ from migrator.files import names
 from migrator.files.jsontext import Json
 from migrator.files.tokenizer_json import TokenizerJson
 from migrator.loaders.classes import TokenizerClass, named
+from migrator.loaders.declared import METHODS
 from migrator.loaders.faults import Cause, Fault
 from migrator.loaders.releases import V4_44, V4_57, Loader
 from migrator.model import Token
 
-# Keys that hold tokens, or that record where and how a folder was saved.
+# Keys that hold tokens, that no loader acts on, or that record where and how a folder was saved.
 _NO_SETTING = frozenset(
-    {*names.ROLE_KEYS, names.LIST, names.EXTRA, names.OWN_ROLES, names.CLASS, names.DECODER}
+    {*names.ROLE_KEYS, names.LIST, names.EXTRA, names.OWN_ROLES, names.CLASS, names.DECODER, *METHODS}
     | {"name_or_path", "is_local", "local_files_only", "backend", "from_slow", "max_len", "auto_map"}
 )
 

@@ -1,6 +1,6 @@
 """Configs that a migration can try: the legacy files folded in, and tokens pinned."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from migrator.files import names, spelling
@@ -46,19 +46,19 @@ def _typed(key: str, value: Any) -> Any:
 def spelt_tokens(config: Json) -> Iterator[Any]:
     """Every token that the config names outside its decoder, as it is spelt."""
     for key, value in config.items():
-        if key in (LIST, EXTRA, OWN_ROLES):
-            yield from value.values() if isinstance(value, dict) else value or ()
+        if key in (LIST, EXTRA, OWN_ROLES) and isinstance(value, dict | list):
+            yield from value.values() if isinstance(value, dict) else value
         elif key.endswith("_token") and spelling.text_of(value) is not None:
             yield value
 
 
-def respelt(config: Json, spell: Any) -> Json:
+def respelt(config: Json, spell: Callable[[Any], Any]) -> Json:
     """The config with `spell` applied to each of `spelt_tokens`."""
     changed = dict(config)
     for key, value in config.items():
         if key in (LIST, EXTRA, OWN_ROLES) and isinstance(value, dict):
             changed[key] = {role: spell(token) for role, token in value.items()}
-        elif key in (LIST, EXTRA) and value:
+        elif key in (LIST, EXTRA) and isinstance(value, list):
             changed[key] = list(map(spell, value))
         elif key.endswith("_token") and spelling.text_of(value) is not None:
             changed[key] = spell(value)

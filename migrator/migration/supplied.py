@@ -6,9 +6,8 @@ from migrator.errors import UnknownIds
 from migrator.files import names
 from migrator.files.folder import File, Folder
 from migrator.files.vocabulary import Vocabulary
-from migrator.loaders import classes, sources
+from migrator.loaders import classes
 from migrator.loaders.reader import read_best
-from migrator.loaders.reading import Reading
 from migrator.loaders.releases import V4_57
 from migrator.loaders.sources import PieceVocabulary, StatedVocabulary, Supplied
 from migrator.sites import sniff
@@ -34,14 +33,15 @@ def borrowed(source: Folder, folder: Folder) -> Supplied:
     reading = read_best(source)
     if not reading.knows_vocabulary:
         raise UnknownIds("`--vocab` names this, but it holds no vocabulary", source.place)
-    file = sources.tokenizer_json(source)
-    added = sorted(reading.table.items()) if file or not reading.doubt else []
-    return Supplied(_numbered(reading, folder), [(i, token) for i, token in added if token.content in reading.ids])
+    has_class = reading.verified and bool(classes.declared_name(source) or names.MODEL_CONFIG in source)
+    added = sorted(reading.table.items()) if has_class or names.TOKENIZER in source else []
+    vocabulary = reading.vocabulary if has_class else _numbered(reading.vocabulary, folder)
+    return Supplied(vocabulary, [(i, token) for i, token in added if token.content in reading.ids])
 
 
-def _numbered(reading: Reading, folder: Folder) -> Vocabulary:
-    vocabulary, declared = reading.vocabulary, classes.declared_name(folder)
-    if not isinstance(vocabulary, PieceVocabulary) or reading.verified or not declared:
+def _numbered(vocabulary: Vocabulary, folder: Folder) -> Vocabulary:
+    declared = classes.declared_name(folder)
+    if not isinstance(vocabulary, PieceVocabulary) or not declared:
         return vocabulary
     cls = classes.named(declared.removesuffix("Fast") + "Fast", V4_57) or classes.named(declared, V4_57)
     if cls is None or cls.name not in classes.VERIFIED or classes.has_own_code(folder):

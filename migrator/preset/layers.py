@@ -71,6 +71,15 @@ def load(path: str) -> list[Layer]:
     return layers
 
 
+def last_with(layers: list[Layer], key: str) -> Layer | None:
+    return next((layer for layer in reversed(layers) if getattr(layer.preset, key) not in (None, [])), None)
+
+
+def latest(layers: list[Layer], key: str) -> Any:
+    layer = last_with(layers, key)
+    return layer and getattr(layer.preset, key)
+
+
 def _read(path: str) -> Layer:
     with open(path, "rb") as stream:
         data = stream.read(limits.PRESET_BYTES + 1)
@@ -129,9 +138,23 @@ class Spec:
         return found + _many(self.entry.literal) + [self.entry.repeat * times for times in _many(self.entry.times)]
 
 
-def check_size(count: int, characters: int, place: str) -> None:
-    if count > limits.TOKENS:
-        amount = f"{count:,}" if count < 10**18 else "far too many"
-        raise LimitError(f"this makes {amount} tokens, past the limit of {limits.TOKENS:,}", place)
-    if characters > limits.ALL_TOKEN_CHARACTERS:
-        raise LimitError(f"the tokens' text is past the limit of {limits.ALL_TOKEN_CHARACTERS:,} characters", place)
+class Budget:
+    """Counts tokens against the limits before they are made."""
+
+    def __init__(self) -> None:
+        self._count = self._characters = 0
+
+    def spend(self, count: int, characters: int, place: str) -> None:
+        self._count, self._characters = self._count + count, self._characters + characters
+        if self._count > limits.TOKENS:
+            amount = f"{self._count:,}" if self._count < 10**18 else "far too many"
+            raise LimitError(f"this makes {amount} tokens, past the limit of {limits.TOKENS:,}", place)
+        if self._characters > limits.ALL_TOKEN_CHARACTERS:
+            raise LimitError(f"the tokens' text is past the limit of {limits.ALL_TOKEN_CHARACTERS:,} characters", place)
+
+    def counted(self, spec: Spec) -> Spec:
+        self.spend(spec.count, spec.characters, spec.place())
+        return spec
+
+    def specs(self, layer: Layer, key: str) -> list[Spec]:
+        return [self.counted(Spec(item, layer, key, i)) for i, item in enumerate(getattr(layer.preset, key))]

@@ -1,5 +1,7 @@
 """The tokens of a preset while it is being expanded: who has which id."""
 
+import math
+
 from msgspec.structs import replace
 
 from migrator import limits
@@ -24,6 +26,10 @@ class Ledger:
         self._vocabulary, self._next = vocabulary, self.start
         # Without a base or `first_id`, numbering starts at the lowest pinned id.
         self._has_given_start = self.start is not None
+        self._base = base.tokens
+        # The tokens that the preset has named, each with its place in the order of naming.
+        self.named: dict[str, int] = {}
+        self.made_ordinary: dict[str, Spec] = {}
         self.pins: dict[int, Spec] = {}
 
     def _in_vocabulary(self, text: str) -> int | None:
@@ -36,7 +42,9 @@ class Ledger:
         return self.ids[text] if text in self.ids else self._in_vocabulary(text)
 
     def present_name(self, text: str) -> str:
-        return self._later_names.get(text, text) if text not in self.tokens else text
+        while text in self._later_names and text not in self.tokens:
+            text = self._later_names[text]
+        return text
 
     def put(self, spec: Spec, texts: list[str], listed_by_default: bool = True) -> None:
         """Adds the tokens, or restates those that are there."""
@@ -46,6 +54,9 @@ class Ledger:
             is_new = text not in self.tokens
             self._number(spec, text, None if entry.id is None else entry.id + index, is_new)
             token = self.tokens[text] = Token(text, **flags) if is_new else replace(self.tokens[text], **flags)
+            self.named.setdefault(text, len(self.named))
+            if entry.special is False:
+                self.made_ordinary[text] = spec
             if entry.listed and not token.special:
                 raise spec.error(f"{quoted(text)} is not special, and so cannot be listed", key="listed")
             if entry.listed is False or not token.special:
@@ -86,19 +97,31 @@ class Ledger:
         if self._next is not None:
             self._next = max(self._next, max(self.owners, default=0))
 
-    def rename(self, spec: Spec, pairs: dict[str, str], in_base: set[str]) -> None:
-        """`in_base` are the base's added tokens."""
-        for old, new in pairs.items():
-            if old != new and self.has(new):
-                raise spec.error(f"{quoted(new)} is already a token, so {quoted(old)} cannot take that name")
-            if old in self.renamed or old in in_base or self._in_vocabulary(old) is not None:
-                self.renamed[new] = self.renamed.pop(old, old)
-            if (token_id := self.id_of(old)) is not None:
-                self.ids.pop(old, None)
-                self.ids[new], self.owners[token_id] = token_id, new
-        self._later_names |= pairs
-        self.tokens = {
-            (name := pairs.get(text, text)): replace(token, content=name) for text, token in self.tokens.items()
-        }
-        self.listed = {pairs.get(text, text): None for text in self.listed}
-        self.roles = {role: pairs.get(text, text) for role, text in self.roles.items()}
+    def put_filler(self, text: str, token_id: int) -> None:
+        self.tokens[text], self.ids[text], self.owners[token_id] = Token(text), token_id, text
+
+    def rename(self, spec: Spec, old: str, new: str) -> None:
+        if old == new:
+            return
+        if self.has(new):
+            raise spec.error(f"{quoted(new)} is already a token, so {quoted(old)} cannot take that name")
+        if (
+            old in self.renamed
+            or self._in_vocabulary(old) is not None
+            or (old in self._base and old not in self._later_names)
+        ):
+            self.renamed[new] = self.renamed.pop(old, old)
+        if (token_id := self.id_of(old)) is not None:
+            self.ids.pop(old, None)
+            self.ids[new], self.owners[token_id] = token_id, new
+        if old in self.tokens:
+            self.tokens[new] = replace(self.tokens.pop(old), content=new)
+        for table in (self.listed, self.named, self.made_ordinary):
+            if old in table:
+                table[new] = table.pop(old)  # type: ignore[assignment]
+        self.roles = {role: new if text == old else text for role, text in self.roles.items()}
+        self._later_names[old] = new
+
+    def in_order(self) -> list[str]:
+        """By id, and where there is none, as they were named."""
+        return sorted(self.tokens, key=lambda text: (self.ids.get(text, math.inf), self.named.get(text, -1)))

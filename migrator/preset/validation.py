@@ -94,6 +94,8 @@ def _convert(node: Node, kind: inspect.Type, key: str) -> Any:
     }
     wanted = " or ".join(word for option, word in words.items() if option in options)
     hint = "Several tokens go under `token:`; text with brackets goes in double quotes" if takes_text else ""
+    if node.style in ("'", '"') and not options.keys().isdisjoint((inspect.IntType, inspect.BoolType)):
+        hint = "Write it without quotes"
     raise PresetError(f"`{key}` takes {wanted} here", node.place, hint)
 
 

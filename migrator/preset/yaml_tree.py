@@ -38,6 +38,11 @@ def parse(text: str, path: str) -> Node:
         place = f"{path}:{mark.line + 1}:{mark.column + 1}"
         if "\t" in text[mark.index - mark.column : mark.index + 1]:
             raise PresetError("YAML does not allow a tab here", place, "Indent with spaces") from None
+        if "\xa0" in "".join(text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]):
+            cause = "a no-break space on this line or the one before is no space to YAML"
+            raise PresetError(cause, place, "Type a plain one") from None
+        if text.startswith("```", mark.index):
+            raise PresetError("a Markdown fence is left in the file", place, "Remove it") from None
         raise PresetError(f"invalid YAML ({error.problem or error.context})", place, _QUOTE_IT) from None
     except ReaderError as error:
         before = text[: error.position]

@@ -16,6 +16,7 @@ from migrator.loaders.sources import PieceVocabulary
 from migrator.migration.planner import plan_migration
 from migrator.model import STANDARD_ROLES, TokenSet
 from migrator.release import chat_templates, declaring, framing, model_ids, renaming
+from migrator.release.reflagging import lower_case_notes
 from migrator.source import Source
 from migrator.tokenizer import Tokenizer
 from migrator.wording import quoted, some, some_tokens
@@ -50,7 +51,8 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
     folder = folder.read_back()
     after = read_all(folder)
     proof.refuse(list(_flaws(after, before, tokens if changes_tokens else None, frame)), source.name)
-    return Tokenizer(folder, after, best_of(after, folder)), notes + model_notes
+    new = [text for text in tokens.tokens if text not in old.tokens]
+    return Tokenizer(folder, after, best_of(after, folder)), notes + lower_case_notes(after, new) + model_notes
 
 
 def _identity(tokens: TokenSet) -> object:

@@ -24,9 +24,9 @@ def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list
         ids: Json = dict(moved)
         if more or "eos_token_id" in moved:
             eos = model_configs.as_ids(role_id(new, "eos"))
-            ids["eos_token_id"] = model_configs.stop_value(
-                [*(eos if eos != stops[:1] and moved.get("eos_token_id") is not None else []), *stops, *eos, *more]
-            )
+            # Some consumers take only the first, so a new eos leads.
+            order = [*eos, *stops] if "eos_token_id" in moved else [*stops, *eos]
+            ids["eos_token_id"] = model_configs.stop_value([*order, *more])
         folder = model_configs.with_generation(folder, ids)
 
     rows = model_configs.embedding_rows(folder)
@@ -36,7 +36,11 @@ def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list
     later: Json = {"vocab_size": new.length} if new.length > room else {}
     for key, token_id in moved.items() if names.MODEL_CONFIG in folder else ():
         present = settings.get(key)
-        value = model_configs.stop_value([token_id, *present]) if isinstance(present, list) else token_id
+        value = (
+            model_configs.stop_value([token_id, *model_configs.as_ids(present)])
+            if isinstance(present, list)
+            else token_id
+        )
         if key == "pad_token_id" and present is not None:
             continue  # the weights were trained with that row as padding
         (now if token_id < room else later)[key] = value

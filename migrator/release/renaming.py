@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from migrator.compare import proof
 from migrator.compare.compatibility import is_reserved_slot
+from migrator.compare.readings import ignores_normalized, without_normalized
 from migrator.errors import TokmigError
 from migrator.files import jsontext, names, sentencepiece_model, spelling
 from migrator.files.folder import File, Folder
@@ -39,8 +40,12 @@ def renamed(tokenizer: Tokenizer, pairs: Pairs) -> Folder:
     changes = {name: data for name, file in folder.files.items() if (data := _in_file(file, tokenizer, pairs))}
     after = _with_class_tokens(folder.with_changes(changes), tokenizer.reading, pairs).read_back()
     expected = Readings({loader: _expected(old, pairs) for loader, old in tokenizer.readings.loaded.items()}, {})
+    readings = read_all(after)
+    # A role that the class supplied is now stated, and takes its entry's `normalized`. Where that is idle, let it.
+    for loaded in (expected.loaded, readings.loaded):
+        loaded |= {loader: without_normalized(one) for loader, one in loaded.items() if ignores_normalized(one)}
     # Settings and the pipeline hold token text too, and have been renamed with it.
-    noticed = proof.noticed(expected, read_all(after), ignore=("setting", "pipeline"))
+    noticed = proof.noticed(expected, readings, ignore=("setting", "pipeline"))
     proof.refuse(noticed, folder.place)
     return after
 
@@ -109,7 +114,9 @@ def _in_config(config: Json, pairs: Pairs, tokens: Mapping[str, Any], declares: 
 
     def in_templates(value: Any) -> Any:
         if isinstance(value, list):
-            return [item | {"template": in_templates(item["template"])} for item in value]
+            return list(map(in_templates, value))
+        if isinstance(value, dict):
+            return {key: item if key == "name" else in_templates(item) for key, item in value.items()}
         return template_text.renamed(value, pairs, tokens) if isinstance(value, str) else value
 
     # Outside the keys that hold tokens, a plain word such as `left` is more likely a setting than a token.

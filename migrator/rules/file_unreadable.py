@@ -38,6 +38,12 @@ def find(subject: Subject) -> Iterator[Problem]:
         harm = "transformers reads it as plain UTF-8, and fails or takes the mark for text"
         yield Problem(file.name, "the file has a byte-order mark or is UTF-16", harm, "Save it as UTF-8 without a mark")
     if not broken:
+        for key, value in folder.json(names.GENERATION_CONFIG).items():
+            if key.endswith("_token_id") and any(
+                isinstance(i, str) for i in (value if isinstance(value, list) else [value])
+            ):
+                evidence, harm = f"`{key}` holds text, not a number", "`generate` raises on it"
+                yield Problem(names.GENERATION_CONFIG, evidence, harm, "Write the id without quotes", fixable=False)
         yield from _in_tokenizer_json(subject)
 
 

@@ -10,6 +10,7 @@ from migrator.files.jsontext import Json
 from migrator.files.tokenizer_json import TokenizerJson
 from migrator.files.vocabulary import Vocabulary
 from migrator.loaders import sources
+from migrator.loaders.arguments import declarations
 from migrator.loaders.faults import Cause, Fault
 from migrator.loaders.reader import read_all
 from migrator.loaders.reading import Reading, Readings
@@ -35,7 +36,7 @@ class Subject:
 
     @property
     def config(self) -> Json:
-        return self.folder.config
+        return declarations(self.folder, names.CONFIG)
 
     @property
     def has_decoder(self) -> bool:

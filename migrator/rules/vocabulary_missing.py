@@ -46,7 +46,7 @@ def _read_whole(file: File, subject: Subject) -> None:
     if file.name == names.TOKENIZER:
         parsed = file.parsed(TokenizerJson)
         _ = parsed.added, stated_frame(parsed)
-        prefix = parsed.document["model"].get("continuing_subword_prefix") or ""
+        prefix = str(parsed.document["model"].get("continuing_subword_prefix") or "")
         _check_merges(parsed.merges, parsed.vocabulary.ids, len(prefix), file)
     elif file.name == names.VOCAB_JSON:
         file.parsed(json_vocabulary)

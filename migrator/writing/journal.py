@@ -75,6 +75,7 @@ class Journal:
 
     def reopen(self, path: str, record: Record) -> None:
         """Makes a complete change pending again, so that undoing it is finished by the next run if need be."""
+        os.makedirs(self._pending, exist_ok=True)
         os.replace(path, self.pending_path(record.folder))
         with suppress(OSError):  # it still holds other folders' records
             os.rmdir(os.path.dirname(path))

@@ -1,0 +1,148 @@
+"""tokmig on the real and constructed folders beside the checkout, with the judge that comes with them."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import jinja2
+import pytest
+
+from migrator import check, extract, generate, migrate, show, verify
+from migrator.files.folder import Folder
+from migrator.tokenizer import Tokenizer
+from tests import folders as f
+from tests.conftest import _own_journal_and_directory, real  # noqa: F401
+from tests.oracle.loaders import NAMES
+from tests.preset.samples import SAMPLES
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+SETS = ["corpus", "edge-cases"]
+
+
+def copy_of(name):
+    return Path(shutil.copytree(SHARED / name, name, copy_function=shutil.copyfile)).resolve()
+
+
+def judged(name, results, *loaders):
+    """The judge's lines on the folders that were written to. The others are the same bytes."""
+    before = Path("before")
+    shutil.rmtree(before, ignore_errors=True)
+    before.mkdir()
+    for result in results:
+        if result.files:
+            (before / Path(result.path).name).symlink_to(SHARED / name / Path(result.path).name)
+    command = [SHARED / "judge/compare", before, name, *(["--loaders", *loaders] if loaders else [])]
+    done = subprocess.run(command, capture_output=True, text=True)
+    print(done.stdout, done.stderr)
+    assert " same" in done.stdout
+    return [line.split("  ") for line in done.stdout.splitlines() if "  " in line]
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_migration_harms_none_and_reaches_most(name):
+    tree = copy_of(name)
+    results = migrate(tree)
+    assert "internal error" not in {result.cause for result in results}
+    assert judged(name, results) == []
+    assert [result.path for result in migrate(tree) if result.files] == []
+
+    def is_legacy(result):
+        folder = Folder.at(str(SHARED / name / Path(result.path).name))
+        return f.DECODER not in folder.config and (result.proved or result.status == "conflict")
+
+    legacy = list(filter(is_legacy, results))
+    migrated = [result for result in legacy if result.status == "migrated"]
+    complete = [result for result in migrated if not result.unpinned]
+    print(f"{name}: {len(legacy)} legacy folders load, {len(migrated)} migrated, {len(complete)} complete")
+    assert len(migrated) >= 0.8 * len(legacy)
+    assert name != "corpus" or len(complete) >= 0.8 * len(legacy)
+    assert all(result.notes or result.message for result in legacy if result not in complete)
+
+
+@pytest.mark.parametrize(("prefer", "loader"), [(4, "4.57"), (5, "5.27")])
+@pytest.mark.parametrize("name", SETS)
+def test_prefer_settles_the_conflicts(name, prefer, loader):
+    conflicts = [result.path for result in migrate(copy_of(name), check=True) if result.status == "conflict"]
+    results = migrate(conflicts, prefer=prefer)
+    assert {result.status for result in results} == {"migrated"}
+    assert judged(name, results, loader) == []
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_prune_changes_nothing_and_leaves_ollama_its_files(name):
+    tree = copy_of(name)
+    assert judged(name, migrate(tree, prune=True), "4.57", "5.27") == []
+    for model in (SHARED / name).glob("*/tokenizer.model"):
+        assert {path.name for path in model.parent.iterdir()} <= {p.name for p in (tree / model.parent.name).iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("folder", "broken", "working"),
+    [("edge-cases/s1", "5.27", "4.57"), ("edge-cases/s4", "4.57", "5.27"), ("corpus/osrt-ostinato", "4.57", "5.27")],
+)
+def test_a_folder_that_crashes_one_generation_is_repaired(folder, broken, working, real):  # noqa: F811
+    assert real.error(broken, SHARED / folder)
+    migrate(SHARED / folder, out="after")
+    for text in ["Hello world, 12 é\n\n  b", *(f"a {token} b" for token in list(show("after").tokens.tokens)[::7])]:
+        assert real.encode(broken, "after", text) == real.encode(working, SHARED / folder, text)
+
+
+def test_fixes_break_nothing_and_announce_each_change():
+    results = {Path(result.path).name: result for result in check(copy_of("corpus"), fix=True)}
+    for folder, loader, verdict, _ in judged("corpus", results.values()):
+        announced = [note for note in results[folder].notes if " changes " in note]
+        assert verdict == "changed" and any(loader in note or "(in " not in note for note in announced), folder
+
+
+def test_every_folder_that_a_loader_refuses_has_a_finding(real):  # noqa: F811
+    causes = """vocabulary-missing slow-files-missing tokenizer-class-unportable extra-special-list stale-path
+        setting-invalid map-object-list merges-format file-unreadable role-object-form"""
+    for result in check(SHARED / "corpus"):
+        is_explained = any(finding.rule in causes.split() for finding in result.findings)
+        if not (is_explained or "auto_map" in Folder.at(result.path).config):
+            errors = filter(None, (real.error(name, result.path) for name in NAMES))
+            assert [error for error in errors if "PreTrainedConfig" not in error] == [], result.path
+
+
+def test_every_sound_folder_comes_back_over_its_own_base():
+    unsound = ("vocabulary-missing", "file-unreadable")
+    sound = [result.path for result in check(SHARED / "corpus", select=unsound) if not result.findings]
+    for folder in sound:
+        Path("p.yaml").write_text(extract(folder), "utf-8")
+        assert verify(folder, generate("p.yaml", out=Path(folder).name).path).differences == [], folder
+    print(f"{len(sound)} folders came back")
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_the_tests_samples_are_the_real_ones(name):
+    file, contents, _ = SAMPLES[name]
+    assert json.loads((SHARED / "samples" / name / file).read_bytes()) == contents
+
+
+@pytest.mark.parametrize(
+    ("name", "folder", "has_same_ids"),
+    [
+        ("llama3", "tpu-llama3-1", True),
+        ("qwen", "tpu-qwen3", True),
+        ("mistral", "tpu-mistral", True),
+        ("gemma", "ortx-gemma", True),
+        ("bert", "acm-sigmoid-2022-challenge-sbert-xtremedistil", True),
+        ("t5", "ortx-t5-small", True),
+        ("whisper", "ortx-whisper-tiny", True),
+        ("chatml", "tpu-qwen3", False),
+        ("fim", "tpu-qwen3", False),
+    ],
+)
+def test_a_family_preset_matches_a_real_config(name, folder, has_same_ids):
+    ours, theirs = show(name).tokens, Tokenizer.of(Folder.at(str(SHARED / "corpus" / folder))).tokens
+    assert ours.tokens.items() <= theirs.tokens.items() and ours.roles.items() <= theirs.roles.items()
+    if has_same_ids:
+        assert (ours.table, ours.roles, ours.listed) == (theirs.table, theirs.roles, theirs.listed)
+    if "chat_template" in ours.settings:
+        talk = [{"role": role, "content": f"{role} text"} for role in ("user", "assistant", "user")]
+        context = {f"{role}_token": text for role, text in theirs.roles.items()}
+        context |= {"messages": talk, "add_generation_prompt": True}
+        environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True)
+        prompts = [environment.from_string(one.settings["chat_template"]).render(context) for one in (ours, theirs)]
+        assert prompts[0] == prompts[1]

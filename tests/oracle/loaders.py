@@ -1,0 +1,39 @@
+"""The five real loaders, each started when it is first asked."""
+
+from migrator.files.folder import Folder
+from migrator.loaders.reader import read_all
+from migrator.loaders.real import RealLoader, probe_texts
+from migrator.loaders.releases import LOADERS
+
+NAMES = [loader.name for loader in LOADERS]
+
+
+class RealLoaders:
+    def __init__(self, stack):
+        self._stack, self._started = stack, {}
+
+    def __getitem__(self, name):
+        if name not in self._started:
+            self._started[name] = self._stack.enter_context(RealLoader(name))
+        return self._started[name]
+
+    def encode(self, name, folder, text):
+        seen = self[name].observe(folder, [text], vocabulary=False)
+        assert "error" not in seen, seen
+        return seen["encoding"][text]
+
+    def error(self, name, folder):
+        return self[name].observe(folder, vocabulary=False).get("error")
+
+    def watch(self, folder, names=NAMES):
+        """Observes the folder now. Calling the result says {loader: aspects} for all that has changed since."""
+        readings = read_all(Folder.at(str(folder))).loaded.values()
+        texts = probe_texts(text for reading in readings for text in (*reading.special, *reading.ids))[:200]
+        before = {name: self[name].observe(folder, texts) for name in names}
+
+        def changes(other=folder):
+            after = {name: self[name].observe(other, texts) for name in names if "error" not in before[name]}
+            found = {name: [key for key in seen if seen[key] != before[name].get(key)] for name, seen in after.items()}
+            return {name: aspects for name, aspects in found.items() if aspects}
+
+        return changes

@@ -1,0 +1,134 @@
+"""Whole releases, in every real loader."""
+
+from pathlib import Path
+
+import pytest
+
+from migrator import TokmigError, generate, rename, show, verify
+from tests import folders as f
+from tests.oracle.consumers import in_javascript, in_tokenizers
+from tests.oracle.loaders import NAMES
+
+RELEASE = """
+extends: chatml
+fill: "<|gap_{{id}}|>"
+tokens:
+  - {{token: "<think>", special: false}}
+  - {{token: "<|slot_<0..124>|>", id: {first_slot}}}
+"""
+# {base: (how to get it, the ids before a text, whether eos or these ids follow it)}
+BASES = {
+    "gpt2": ("openai-community/gpt2", [], []),
+    "flan-t5": ("google/flan-t5-small", [], "eos"),
+    "bert": ("google-bert/bert-base-uncased", [101], [102]),
+    "sentencepiece-only llama": (None, [1], []),
+}
+MODEL = {"config.json": {"vocab_size": 260, "eos_token_id": 259, "pad_token_id": 0, "num_beams": 3}}
+
+
+@pytest.mark.parametrize("kind", BASES)
+def test_a_release_is_the_same_everywhere_before_and_after_a_rename(kind, hub_model, make, preset, real):
+    model, before, after = BASES[kind]
+    base = hub_model(model) if model else make(f.llama())
+    start = show(base).tokens.length
+    out = Path(generate(preset(RELEASE.format(first_slot=start + 10)), base=base).path)
+    ids = [*before, start, start + 2, start + 1, start + 134, *([start + 1] if after == "eos" else after)]
+    roles = show(base).tokens.roles | {"eos": "<|im_end|>"}
+
+    def assert_the_same_everywhere(last):
+        text = f"<|im_start|><think><|im_end|>{last}"
+        for name in NAMES:
+            seen = real[name].observe(out, [text], vocabulary=False)
+            assert (seen["encoding"][text], seen["roles"], seen["length"]) == (ids, roles, start + 135), name
+            assert "<think>" in seen["decoding"][text][1] and last not in seen["decoding"][text][1]
+        if (base / f.TOKENIZER).exists():
+            for seen in (in_tokenizers("0.23", out, text), in_tokenizers("1.0", out, text), in_javascript(out, text)):
+                assert seen == {"ids": ids, "length": start + 135}
+
+    assert_the_same_everywhere("<|slot_124|>")
+    rename(out, "<|slot_124|>", "<|tool|>")
+    assert [name for name, data in f.snapshot(out).items() if b"slot_124" in data] == []
+    assert_the_same_everywhere("<|tool|>")
+    assert verify(base, out, compatible=True).status == "compatible"
+
+
+def test_config_json_stays_fit_for_the_weights(make, preset):
+    result = generate(preset("roles: {eos: '<e>', pad: '<p>'}"), base=make(f.gpt2(files=MODEL)))
+    assert f.load(f"{result.path}/config.json") == MODEL["config.json"]
+    assert f.load(f"{result.path}/generation_config.json") == {
+        "eos_token_id": [260, 259],
+        "pad_token_id": 261,
+        "num_beams": 3,
+    }
+    assert "from 260 to 262 rows" in result.notes[0] and "eos_token_id to 260" in result.notes[0]
+    assert [finding for finding in result.findings if finding.severity == "error"] == []
+
+
+def test_ids_that_fit_go_into_config_json_but_pad_never_moves(make, preset):
+    base = make(f.gpt2(files={"config.json": MODEL["config.json"] | {"vocab_size": 300}}))
+    result = generate(preset("roles: {eos: '<e>', pad: '<p>'}"), base=base)
+    assert f.load(f"{result.path}/config.json") == {
+        "vocab_size": 300,
+        "eos_token_id": 260,
+        "pad_token_id": 0,
+        "num_beams": 3,
+    }
+    assert result.notes == []
+
+
+def test_stop_creates_the_generation_config_and_keeps_the_bases_ids(make, preset):
+    out = generate(preset("tokens: ['<t>']\nstop: ['<t>']"), base=make(f.gpt2(files=MODEL))).path
+    assert f.load(f"{out}/generation_config.json")["eos_token_id"] == [259, 260]
+
+
+def test_an_own_role_reaches_every_loader_that_has_such_roles(make, preset, real):
+    out = generate(preset("roles: {image: '<i>'}\ntokens: ['<a>']"), base=make(f.gpt2())).path
+    for name in NAMES:
+        seen = real[name].observe(out, ["<a><i>"])
+        assert seen["encoding"]["<a><i>"] == [260, 261]
+        assert seen["roles"].get("image") == (None if name == "4.44" else "<i>")
+
+
+def test_add_bos_token_reaches_the_post_processor(make, preset, real):
+    out = generate(preset("roles: {bos: '<b>'}\nconfig: {add_bos_token: true}"), base=make(f.gpt2())).path
+    assert [real.encode(name, out, "he") for name in NAMES] == [[260, 258]] * 5
+
+
+def test_a_release_that_some_loader_would_misread_is_refused(make, preset):
+    base = make(
+        {"spiece.model": f.piece_model("unigram"), f.CONFIG: {"tokenizer_class": "T5Tokenizer", "extra_ids": 0}}
+    )
+    with pytest.raises(TokmigError, match=r"in 4\.44 and 4\.57, the class would frame a text"):
+        generate(preset("roles: {eos: '<e>'}"), base=base)
+    assert not Path("build").exists()
+
+
+def test_output_repeats_byte_for_byte_and_check_catches_drift(make, preset, tokmig):
+    arguments = ["generate", preset(RELEASE.format(first_slot=400)), "--base", make(f.llama())]
+    for out in ("one", "two"):
+        assert tokmig(*arguments, "--out", out).returncode == 0
+    assert f.snapshot(Path("one")) == f.snapshot(Path("two"))
+    assert tokmig(*arguments, "--out", "one", "--check").returncode == 0
+    Path("one", f.ADDED).write_text("{}")
+    assert tokmig(*arguments, "--out", "one", "--check").returncode == 1
+
+
+def test_only_the_default_folder_is_rewritten_freely(make, preset):
+    base, path = make(f.gpt2()), preset("tokens: ['<a>']")
+    for out in (None, "mine"):
+        generate(path, base=make(f.llama()), out=out)
+    generate(path, base=base)
+    assert not Path("build/preset/tokenizer.model").exists()
+    with pytest.raises(TokmigError, match="--force"):
+        generate(path, base=base, out="mine")
+    generate(path, base=base, out="mine", force=True)
+    assert f.snapshot(Path("mine")) == f.snapshot(Path("build/preset"))
+    with pytest.raises(TokmigError, match="cannot be the input or the base"):
+        generate(path, base=base, out=base, force=True)
+
+
+def test_a_tokenizer_stands_in_for_a_preset(make):
+    lone_map = make({f.MAP: {"eos_token": "<e>", f.LIST: ["<a>"]}})
+    out = generate(lone_map, base=make(f.generic())).path
+    assert f.ids_in(f.load(f"{out}/{f.CONFIG}")) == {"<a>": 260, "<e>": 261}
+    assert f.load(f"{generate(out, targets=['legacy'], out='back').path}/{f.MAP}") == f.load(lone_map / f.MAP)

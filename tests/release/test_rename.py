@@ -1,0 +1,96 @@
+import jinja2
+import pytest
+
+from migrator import TokmigError, generate, rename, undo
+from migrator.release.template_text import renamed
+from tests import folders as f
+from tests.oracle.loaders import NAMES
+
+
+def holders(folder, text):
+    return [name for name, data in f.snapshot(folder).items() if text.encode() in data]
+
+
+@pytest.mark.parametrize("special", [True, False])
+@pytest.mark.parametrize(
+    ("files", "old", "token_id"),
+    [(f.bert(), "[unused0]", 1), (f.llama(user_defined_symbols=("<unused5>",)), "<unused5>", 3)],
+    ids=["vocab.txt", "sentencepiece"],
+)
+def test_a_slot_inside_the_vocabulary(files, old, token_id, special, make, real):
+    folder = make(files)
+    length = real["4.57"].observe(folder)["length"]
+    rename(folder, old, "<tool>", special=special)
+    assert holders(folder, old) == []
+    for name in NAMES:
+        seen = real[name].observe(folder, ["<tool>"])
+        assert token_id in seen["encoding"]["<tool>"] and seen["length"] == length, name
+        assert ("<tool>" in seen["decoding"]["<tool>"][1]) == (special is False), name
+
+
+def test_a_name_that_an_uncased_python_tokenizer_would_miss_gets_a_note(make, real):
+    folder = make(f.bert())
+    assert "use lower case" in rename(folder, "[unused0]", "<Tool>", special=False).notes[0]
+    assert 1 in real.encode("4.57", folder, "<Tool>") and 1 not in real.encode("4.57-slow", folder, "<Tool>")
+
+
+def test_a_role_that_only_the_class_names(make, real):
+    template = "{{ '<|endoftext|>' }}<|endoftext|>"
+    folder = make(
+        f.gpt2(files={"chat_template.jinja": template, "generation_config.json": {"stop_strings": ["<|endoftext|>"]}})
+    )
+    before = f.snapshot(folder)
+    rename(folder, "<|endoftext|>", "<end>")
+    assert holders(folder, "endoftext") == []
+    for name in NAMES:
+        seen = real[name].observe(folder, ["<end>"])
+        assert (seen["roles"]["eos"], seen["encoding"]["<end>"], seen["length"]) == ("<end>", [259], 260)
+    undo(folder)
+    assert f.snapshot(folder) == before
+
+
+def test_a_token_of_the_post_processor(make, real):
+    folder = make(f.bert())
+    rename(folder, "[SEP]", "[END]")
+    assert holders(folder, "[SEP]") == []
+    assert [real.encode(name, folder, "a") for name in NAMES] == [[4, 7, 5]] * 5
+
+
+def test_a_t5_sentinel(hub_model, real):
+    folder = hub_model("google/flan-t5-small")
+    rename(folder, "<extra_id_99>", "<x>")
+    for name in NAMES:
+        seen = real[name].observe(folder, ["<x><extra_id_0>"], vocabulary=False)
+        assert (seen["encoding"]["<x><extra_id_0>"], seen["length"]) == ([32000, 32099, 1], 32100), name
+
+
+def test_a_preset_renames_a_slot_and_sets_its_flags(make, preset, real):
+    path = preset("rename:\n  '[unused<0..1>]': {token: ['<a>', '<b>'], special: false}")
+    out = generate(path, base=make(f.bert())).path
+    assert [real.encode(name, out, "<a><b>") for name in NAMES] == [[4, 1, 2, 5]] * 5
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "special", "words"),
+    [
+        ("<|endoftext|>", "he", None, "already a token"),
+        ("he", "<x>", None, "the merge `h e` depends on it"),
+        ("z", "<x>", None, "ordinary token"),
+        ("<|endoftxt|>", "<x>", None, "Did you mean `<|endoftext|>`?"),
+        ("<|endoftext|>", "", None, "not empty"),
+        ("<|endoftext|>", "<x>", False, "must be special"),
+    ],
+)
+def test_an_unsafe_rename_is_refused(old, new, special, words, make):
+    folder = make(f.gpt2())
+    before = f.snapshot(folder)
+    with pytest.raises(TokmigError) as caught:
+        rename(folder, old, new, special=special)
+    assert words in str(caught.value) and f.snapshot(folder) == before
+
+
+@pytest.mark.parametrize("new", ["<n>", 'it\'s "so"', "{{ 1 + 1 }}", "a\\nb\n", " %}", "#}"])
+def test_a_new_name_stays_text_in_the_template(new):
+    template = """{# tag #}tag {{ "tag" ~ 'tag<tags>' ~ tag }}{% if "}}" %}tag{% endif %}"""
+    printed = jinja2.Template(renamed(template, {"tag": new}, ["tag", "<tags>"])).render(tag="!")
+    assert printed == f"{new} {new}{new}<tags>!{new}"

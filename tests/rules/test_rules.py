@@ -1,0 +1,81 @@
+"""Each rule: a folder that shows the fault, a near miss that stays quiet, and the fix."""
+
+import pytest
+
+from migrator import check, rules
+from tests import folders as f
+from tests.rules.cases import CASES
+
+
+def findings(folder, rule):
+    (result,) = check(folder, select=[rule])
+    return result.findings
+
+
+def test_every_rule_has_a_case():
+    assert {case.rule for case in CASES} == set(rules.NAMES)
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_the_fault_is_found_and_the_near_miss_is_not(case, make):
+    found = findings(make(case.fault), case.rule)
+    assert [finding.severity for finding in found[:1]] == [case.severity or rules.rule(case.rule).severity]
+    assert case.words in found[0].message
+    assert findings(make(case.near_miss), case.rule) == []
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.symptom], ids=str)
+def test_a_real_consumer_shows_the_symptom_until_it_is_mended(case, make, real):
+    folder = make(case.fault)
+    assert case.symptom(real, folder)
+    if case.fixed:
+        check(folder, fix=True, select=[case.rule])
+    assert not case.symptom(real, folder if case.fixed else make(case.near_miss))
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.fixed], ids=str)
+def test_a_fix_mends_it_and_announces_all_that_it_changes(case, make, real):
+    folder, rule = make(case.fault), rules.rule(case.rule)
+    if rule.asks:
+        assert case.rule not in {finding.rule for finding in check(make(case.fault), fix=True)[0].fixed}
+    changes = real.watch(folder)
+    (result,) = check(folder, fix=True, select=[case.rule])
+    assert (result.findings, {finding.rule for finding in result.fixed}) == ([], {case.rule}), result.notes
+    assert bool(changes()) <= any(note.startswith(f"{case.rule} changes") for note in result.notes)
+
+
+def test_a_fix_that_changes_more_than_its_rule_says_is_withheld(make, monkeypatch):
+    folder = make(f.generic({"special_tokens_map_file": "/gone"}))
+    rule = rules.rule("stale-path")
+    sloppy = rule._replace(
+        fix=lambda subject: subject.folder.with_json(f.CONFIG, {"tokenizer_class": f.GENERIC, "eos_token": "a"})
+    )
+    monkeypatch.setattr(rules, "rule", lambda name: sloppy)
+    before = f.snapshot(folder)
+    (result,) = check(folder, fix=True, select=["stale-path"])
+    assert "the proof failed" in result.notes[0] and f.snapshot(folder) == before
+
+
+def test_copies_of_a_template_that_differ_are_not_fixed(make):
+    (result,) = check(make(f.generic({"chat_template": "a"}, files={"chat_template.jinja": "b"})), fix=True)
+    assert [(finding.rule, finding.fix) for finding in result.findings] == [("template-location", "no")]
+
+
+@pytest.mark.parametrize(
+    "model", ["openai-community/gpt2", "google/flan-t5-small", "openai/whisper-tiny", "facebook/wav2vec2-base-960h"]
+)
+def test_healthy_hub_models_have_no_errors(model, hub_model):
+    assert check(hub_model(model))[0].status != "errors"
+
+
+def test_a_preset_is_checked_as_what_it_would_generate(preset):
+    (result,) = check(preset("first_id: 0\ntokens: ['<|im_start|>']\nchat_template: chatml"))
+    assert [(finding.rule, "`<|im_end|>`" in finding.message) for finding in result.findings] == [
+        ("template-token-unknown", True)
+    ]
+
+
+def test_the_built_in_presets_have_no_errors():
+    from migrator import resources
+
+    assert [result for result in check(list(resources.presets())) if result.status not in ("clean", "findings")] == []

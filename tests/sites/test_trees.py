@@ -1,0 +1,60 @@
+import json
+import os
+import signal
+
+from migrator import migrate
+from migrator.results import Result
+from migrator.sites.batch import run_batch
+from migrator.sites.locate import locate
+from migrator.sites.site import Site
+from tests import folders as f
+
+
+def test_folders_are_found_by_their_files_at_any_depth(make, tmp_path):
+    wanted = ["", "0_Transformer", "checkpoint-9", "old", "pipe/tokenizer_2"]
+    for name in (*wanted, ".git/x", "env/lib/x"):
+        make({"config.json": {}, "vocab.txt": "a\n"} if name == "old" else f.generic(), f"tree/{name}")
+    make({"env/pyvenv.cfg": "", "notes/vocab.txt": "", "vae/config.json": {}}, "tree")
+    (tmp_path / "tree/loop").symlink_to(tmp_path / "tree")
+    assert [site.relative for site in locate("tree")] == wanted
+
+
+def test_weights_are_never_opened(make):
+    folder = make(f.generic())
+    os.mkfifo(folder / "model.safetensors")  # opening it would hang
+    assert migrate(folder, out="copy")[0].status == "migrated"
+
+
+def test_a_path_in_a_config_is_never_opened(make, tmp_path):
+    os.mkfifo(tmp_path / "outside")
+    keys = dict.fromkeys(["tokenizer_file", "vocab_file", "special_tokens_map_file"], str(tmp_path / "outside"))
+    assert migrate(make(f.gpt2(keys)))[0].status == "migrated"
+
+
+def test_a_batch_does_all_it_can_in_a_stable_order(make, tokmig, tmp_path):
+    for number in range(120):
+        make(f.generic() | ({f.CONFIG: "{"} if number % 40 == 0 else {}), f"tree/{number:03}")
+    make(f.generic({f.EXTRA: ["<a|b>"]}), "tree/conflict")
+    assert (
+        tokmig("migrate", "tree", "--check", "--jobs=1").stdout
+        == tokmig("migrate", "tree", "--check", "--jobs=3").stdout
+    )
+    done = tokmig("migrate", "tree", "missing", "--json", "--jobs=2", "--report", "report.md")
+    statuses = [json.loads(line)["status"] for line in done.stdout.splitlines()]
+    assert done.returncode == 2 and statuses == (["failed"] + ["migrated"] * 39) * 3 + ["conflict", "failed"]
+    assert "122 folders: 117 migrated, 4 failed, 1 conflict" in done.stderr
+    assert "next: tokmig migrate tree/conflict --prefer 4" in done.stderr
+    report = (tmp_path / "report.md").read_text()
+    assert "| 3 | failed: unreadable file |" in report and r"\<a\|b\>" in report
+
+
+def dies_on_seven(site):
+    if site.place == "7":
+        os.kill(os.getpid(), signal.SIGKILL)
+    return Result(site.place, "unchanged")
+
+
+def test_a_folder_that_kills_its_worker_stops_no_other():
+    results = list(run_batch(dies_on_seven, (Site(str(number), directory=".") for number in range(100)), 2))
+    assert [result.path for result in results] == list(map(str, range(100)))
+    assert [result.path for result in results if result.failed] == ["7"]
