@@ -1,5 +1,6 @@
 """Runs one job over many sites, on all cores where that pays, and gives the results in order."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,9 +20,12 @@ _CHUNKS_AHEAD = 4
 
 def attempt(job: Job, site: Site) -> Result:
     try:
-        return job(site)
+        result = job(site)
     except Exception as error:  # one bad folder never stops the rest
-        return Result.of_error(site.place, error)
+        result = Result.of_error(site.place, error)
+    if result.status in ("failed", "errors"):
+        gc.collect(1)  # tracebacks form cycles, which would pile up the files of every broken folder
+    return result
 
 
 def run_batch(job: Job, sites: Iterable[Site], jobs: int | None) -> Iterator[Result]:

@@ -1,8 +1,10 @@
+import gc
 import json
 import os
 import signal
 
-from migrator import migrate
+from migrator import check, migrate
+from migrator.files.folder import Folder
 from migrator.results import Result
 from migrator.sites.batch import run_batch
 from migrator.sites.locate import locate
@@ -58,3 +60,14 @@ def test_a_folder_that_kills_its_worker_stops_no_other():
     results = list(run_batch(dies_on_seven, (Site(str(number), directory=".") for number in range(100)), 2))
     assert [result.path for result in results] == list(map(str, range(100)))
     assert [result.path for result in results if result.failed] == ["7"]
+
+
+def test_broken_folders_do_not_pile_up_in_memory(make):
+    for number in range(3):
+        make(f.generic() | {f.CONFIG: "{"}, f"tree/{number}")
+    gc.disable()
+    try:
+        assert [result.status for result in check("tree")] == ["failed"] * 3
+        assert not any(type(kept) is Folder and kept.place.startswith("tree/") for kept in gc.get_objects())
+    finally:
+        gc.enable()
