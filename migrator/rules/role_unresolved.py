@@ -18,13 +18,18 @@ def find(subject: Subject) -> Iterator[Problem]:
     # A class that tokmig does not know may have tokens of its own, in its code.
     can_tell = reading.knows_vocabulary and (reading.verified or (reading.cls.rust and not reading.doubt))
     declared = {key: (name, value) for name in subject.declaring_files for key, value in folder.json(name).items()}
+    for name in subject.declaring_files:
+        for key, value in folder.json(name).items():
+            if key.endswith("_token") and spelling.text_of(value) == "":
+                if spelling.text_of(declared[key][1]):
+                    harm = f"{names.MAP} names it, but tools that read only the config have no token"
+                    yield Problem(name, f"`{key}` is empty", harm, "Run `tokmig migrate`", "warning")
+                else:
+                    harm = "The role has no token, so its id is wrong or None"
+                    yield Problem(name, f"`{key}` is empty", harm, "Name the token")
     for key, (name, value) in declared.items():
         text = spelling.text_of(value) if key.endswith("_token") else None
-        if text == "":
-            yield Problem(
-                name, f"`{key}` is empty", "The role has no token, so its id is wrong or None", "Name the token"
-            )
-        elif text and can_tell and text not in stated and reading.vocabulary.id_of(text) is None:
+        if text and can_tell and text not in stated and reading.vocabulary.id_of(text) is None:
             harm = "transformers invents an id for it, and gguf and transformers.js have none"
             evidence = f"`{key}` is {quoted(text)}, which has no id in any file"
             yield Problem(name, evidence, harm, "Name an existing token, or add it with `tokmig generate`")

@@ -250,6 +250,7 @@ CASES = [
         lambda _, folder: "eos" not in gguf.SpecialVocab(folder).special_token_ids,
     ),
     Case("role-unresolved", f.generic({"eos_token": f.typed("")}), f.generic({"eos_token": None}), "is empty"),
+    Case("role-unresolved", f.llama({"bos_token": ""}), f.llama(), "names it, but", severity="warning"),
     Case(
         "template-token-unknown",
         chat(tokens=["<|s|>"]),
