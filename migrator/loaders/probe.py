@@ -52,6 +52,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="critical", TOKENIZERS_PARALLELISM="false")
+    os.environ["TIKTOKEN_CACHE_DIR"] = ""  # its cache goes by path, and would answer with another folder's file
     warnings.simplefilter("ignore")
     from transformers import AutoTokenizer
 

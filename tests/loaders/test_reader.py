@@ -1,5 +1,6 @@
 """The reader's predictions, held against the real loaders."""
 
+import base64
 import json
 
 import pytest
@@ -56,13 +57,13 @@ def test_ids_come_from_each_kind_of_model(model, make, real):
     assert real.encode("4.57", folder, "<e><p>") == [1, len(model["vocab"])]
 
 
-def test_ids_come_from_tiktoken_ranks(make, real):
-    import base64
-
-    ranks = "".join(f"{base64.b64encode(bytes([byte])).decode()} {byte}\n" for byte in range(256))
+@pytest.mark.parametrize("merged", [[], [b"ab"]])
+def test_ids_come_from_tiktoken_ranks(merged, make, real):
+    pieces = [bytes([byte]) for byte in range(256)] + merged
+    ranks = "".join(f"{base64.b64encode(piece).decode()} {rank}\n" for rank, piece in enumerate(pieces))
     folder = make({"tokenizer.model": ranks, f.CONFIG: {"tokenizer_class": f.GENERIC, "eos_token": "<e>"}})
-    assert read(Folder.at(str(folder)), V4_57).ids == {"<e>": 256}
-    assert real.encode("5.27", folder, "<e>") == [256]
+    assert read(Folder.at(str(folder)), V4_57).ids == {"<e>": len(pieces)}
+    assert real.encode("5.27", folder, "<e>") == [len(pieces)]
 
 
 def test_format_2_of_tokenizer_json_is_read(make):
