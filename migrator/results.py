@@ -56,6 +56,10 @@ class Result(Struct, omit_defaults=True):
     def failed(self) -> bool:
         return self.status in ("failed", "conflict")
 
+    def fail(self, error: Exception) -> None:
+        failure = self.of_error(self.path, error)
+        self.status, self.message, self.cause = failure.status, failure.message, failure.cause
+
     @classmethod
     def of_error(cls, path: str, error: Exception) -> Self:
         if isinstance(error, OSError):

@@ -14,7 +14,7 @@ def quoted(text: str) -> str:
     return f"`{visible(text if len(text) <= 80 else text[:77] + '...')}`"
 
 
-def some(items: Iterable[str], most: int = 4) -> str:
+def some(items: Iterable[str], most: int = 5) -> str:
     """A list in prose, cut short after `most` items."""
     words = list(items)
     if len(words) > most:
@@ -23,7 +23,7 @@ def some(items: Iterable[str], most: int = 4) -> str:
 
 
 def some_tokens(texts: Iterable[str]) -> str:
-    return some(map(quoted, texts))
+    return some(map(quoted, texts), most=4)
 
 
 def counted(number: int, noun: str) -> str:

@@ -24,7 +24,7 @@ def app() -> None:
     """
 
 
-def _finish(job: Callable[[], Result], path: str, as_json: bool, check: bool = False) -> NoReturn:
+def _finish(job: Callable[[], Result], path: str, as_json: bool, check: bool = False, diff: bool = False) -> NoReturn:
     try:
         result = job()
     except Exception as error:
@@ -34,7 +34,7 @@ def _finish(job: Callable[[], Result], path: str, as_json: bool, check: bool = F
     elif result.failed:
         printing.complain(result.message)
     else:
-        printing.say_result(result, with_files=True)
+        printing.say_result(result, diff, with_files=True)
     sys.exit(printing.exit_code(result, check))
 
 
@@ -45,6 +45,7 @@ def _finish(job: Callable[[], Result], path: str, as_json: bool, check: bool = F
 @click.option("--prune", is_flag=True, help="Remove legacy files that no known consumer needs.")
 @click.option("--vocab", type=PATH, metavar="V", help="Where there is no vocabulary: a file, folder or Hub model.")
 @click.option("--first-id", type=int, metavar="N", help="Where there is no vocabulary: number the tokens from here.")
+@click.option("--force", is_flag=True, help="With --out: replace files there that differ.")
 @click.option("--pr", is_flag=True, help="Open a pull request on each Hub repository.")
 @click.option("--yes", "-y", is_flag=True, help="Open pull requests without asking.")
 @options.in_batches
@@ -68,7 +69,8 @@ def migrate(
 
     job = Migrate(prefer=int(prefer) if prefer else None, delivery=Delivery(check, diff), **choices)
     results = job.each(paths, jobs, (lambda repositories: yes or _confirm(repositories)) if pr else None)
-    batch.run("migrate", paths, results, printing.say_json if as_json else printing.say_result, check, report)
+    say = printing.say_json if as_json else partial(printing.say_result, beside_diff=diff)
+    batch.run("migrate", paths, results, say, check, report)
 
 
 def _confirm(repositories: list[str]) -> bool:
@@ -92,7 +94,7 @@ def generate(preset: str, target: list[str], template: tuple[str, ...], as_json:
     PRESET is a file, a name from `tokmig list presets`, or an existing tokenizer.
     """
     job = partial(migrator.generate, preset, targets=target, templates=template, **choices)
-    _finish(job, preset, as_json, choices["check"])
+    _finish(job, preset, as_json, choices["check"], choices["diff"])
 
 
 @app.command()
@@ -117,7 +119,7 @@ def extract(path: str, out: str | None, force: bool, check: bool, diff: bool, as
     from migrator.writing.delivery import Delivery
 
     if out is not None:
-        _finish(lambda: save(preset_text(path, out), out, force, Delivery(check, diff)), path, as_json, check)
+        _finish(lambda: save(preset_text(path, out), out, force, Delivery(check, diff)), path, as_json, check, diff)
     if check or diff:
         raise TokmigError("`--check` and `--diff` compare with a file", hint="Name it with `--out`")
     if as_json:
@@ -133,7 +135,7 @@ def extract(path: str, out: str | None, force: bool, check: bool, diff: bool, as
 @options.writing
 def rename(path: str, old: str, new: str, as_json: bool, **choices: Any) -> None:
     """Give a token new text and keep its id, in every file."""
-    _finish(partial(migrator.rename, path, old, new, **choices), path, as_json, choices["check"])
+    _finish(partial(migrator.rename, path, old, new, **choices), path, as_json, choices["check"], choices["diff"])
 
 
 @app.command("check")
@@ -163,7 +165,7 @@ def check_command(
 
     results = Check(fix or check or diff, select, ignore, Delivery(check, diff)).each(paths, jobs)
     printers: dict[str, Callable[[Result], None]] = {
-        "text": printing.say_checked,
+        "text": partial(printing.say_checked, beside_diff=diff),
         "json": printing.say_json,
         "github": printing.say_annotations,
     }
@@ -194,7 +196,7 @@ def undo(paths: tuple[str, ...], check: bool, diff: bool, as_json: bool) -> None
     from migrator.commands.undo import undo_each
     from migrator.writing.delivery import Delivery
 
-    say = printing.say_json if as_json else partial(printing.say_result, with_files=True)
+    say = printing.say_json if as_json else partial(printing.say_result, beside_diff=diff, with_files=True)
     batch.run("undo", paths, undo_each(paths, Delivery(check, diff)), say, check)
 
 

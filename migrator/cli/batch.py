@@ -1,14 +1,12 @@
 """Prints a batch as it runs, with a progress bar on a terminal, and ends with a summary."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NoReturn
 
 from migrator.cli import printing
-from migrator.cli.summary import Summary
-from migrator.errors import TokmigError
+from migrator.cli.summary import Summary, refuse_bad_report_path
 from migrator.results import Result
 from migrator.sites.locate import HUB, locate_all
 
@@ -24,9 +22,9 @@ def run(
     check: bool,
     report: str | None = None,
 ) -> NoReturn:
-    if report and (os.path.isdir(report) or not os.access(os.path.dirname(report) or os.curdir, os.W_OK)):
-        raise TokmigError("the report cannot be written here", report, "Name a file in an existing folder")
-    summary, code = Summary(paths, with_details=report is not None), 0
+    if report:
+        refuse_bad_report_path(report)
+    summary, code = Summary(command, paths, sys.argv[1:], with_details=report is not None), 0
     try:
         for result in _with_progress(results, paths) if sys.stderr.isatty() else results:
             say(result)
@@ -41,7 +39,7 @@ def run(
         for count, what, then in summary.rows():
             printing.say(f"{count:>7,}  {what}{f'  (next: {then})' if then else ''}", err=True)
     if report:
-        summary.write_report(report, f"tokmig {command}")
+        summary.write_report(report)
     sys.exit(code)
 
 

@@ -18,7 +18,7 @@ paths = click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PAT
 
 def writing(command: F) -> F:
     check = click.option("--check", is_flag=True, help="Write nothing; exit 1 if something would change.")
-    diff = click.option("--diff", is_flag=True, help="Write nothing; print the changes as a diff.")
+    diff = click.option("--diff", "--dry-run", is_flag=True, help="Write nothing; print the changes as a diff.")
     return check(diff(as_json(command)))
 
 

@@ -17,6 +17,7 @@ _COLOURS = {
     "bright_black": ("unchanged", "note"),
 }
 _WOULD = {"migrated": "migrate", "generated": "write", "renamed": "rename", "restored": "restore", "extracted": "write"}
+_MOST_DIFFERENCES = 40
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "advice": "notice"}
 
 
@@ -41,7 +42,7 @@ def status_word(result: Result) -> str:
     return f"would {_WOULD[result.status]}" if result.preview and result.status in _WOULD else result.status
 
 
-def say_result(result: Result, with_files: bool = False) -> None:
+def say_result(result: Result, beside_diff: bool, with_files: bool = False) -> None:
     say_diff(result.diff)
     if result.failed:
         say(
@@ -55,14 +56,16 @@ def say_result(result: Result, with_files: bool = False) -> None:
         say(
             f"{result.path}{': ' if result.message else ''}{result.message}{files}",
             status_word(result),
-            err=bool(result.diff),
+            err=beside_diff,
         )
-    for difference in result.differences:
+    for difference in result.differences[:_MOST_DIFFERENCES]:
         say(f"  {difference}")
+    if len(result.differences) > _MOST_DIFFERENCES:
+        say("  and more, which `--json` lists")
     for note in result.notes:
-        say(note, "  note:", err=result.failed or bool(result.diff))
+        say(note, "  note:", err=result.failed or beside_diff)
     for finding in result.findings or ():
-        say_finding(result, finding, in_place=False)
+        say_finding(result, finding, beside_diff, in_place=False)
 
 
 def say_diff(diff: str) -> None:
@@ -75,34 +78,34 @@ def place_of(result: Result, finding: Finding) -> str:
     return result.path if os.path.isfile(result.path) else os.path.join(result.path, finding.file).removeprefix("./")
 
 
-def say_finding(result: Result, finding: Finding, in_place: bool = True) -> None:
+def say_finding(result: Result, finding: Finding, beside_diff: bool, in_place: bool = True) -> None:
     mark = {"yes": " [--fix]", "ask": f" [--fix --select {finding.rule}]", "no": ""}[finding.fix if in_place else "no"]
     say(
         f"{place_of(result, finding)}: {finding.rule}: {finding.message}{mark}",
         f"{finding.severity}:",
-        err=bool(result.diff),
+        err=beside_diff,
     )
 
 
-def say_checked(result: Result) -> None:
+def say_checked(result: Result, beside_diff: bool) -> None:
     say_diff(result.diff)
     for finding in result.fixed:
         word = "would fix:" if result.preview else "fixed:"
         say(
             f"{place_of(result, finding)}: {finding.rule}: {finding.message.partition('. ')[0]}",
             word,
-            err=bool(result.diff),
+            err=beside_diff,
         )
     if result.fixed:
         say(
             f"{result.path}: {'would write' if result.preview else 'wrote'} {some(result.files, most=8)}",
             "note:",
-            err=bool(result.diff),
+            err=beside_diff,
         )
     for note in result.notes:
-        say(f"{result.path}: {note}", "note:", err=bool(result.diff))
+        say(f"{result.path}: {note}", "note:", err=beside_diff)
     for finding in result.findings or ():
-        say_finding(result, finding)
+        say_finding(result, finding, beside_diff)
     if result.failed:
         say(result.message, "failed", err=True)
 

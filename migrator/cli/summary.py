@@ -1,5 +1,6 @@
 """A batch's results, counted by outcome and cause, for the terminal and for `--report`."""
 
+import os
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,16 +8,19 @@ from typing import IO
 
 from migrator import markdown
 from migrator.cli.printing import status_word
+from migrator.errors import TokmigError
 from migrator.results import Result
 from migrator.wording import counted
 
-_NEXT = {
-    "loaders disagree": "tokmig migrate {} --prefer 4",
-    "ids unknown": "tokmig migrate {} --vocab VOCABULARY",
-    "unreadable file": "tokmig check {}",
-    "not possible": "tokmig check {}",
-    "would migrate": "the same command without --check or --diff, and with --out or --pr for the Hub",
-}
+
+def refuse_bad_report_path(path: str) -> None:
+    """A report is not journalled, so it replaces nothing but an earlier report."""
+    if os.path.isdir(path) or not os.access(os.path.dirname(path) or os.curdir, os.W_OK):
+        raise TokmigError("the report cannot be written here", path, "Name a file in an existing folder")
+    if os.path.isfile(path):
+        with open(path, "rb") as stream:
+            if (first := stream.readline(100)) and first.strip() not in (b"# tokmig migrate", b"# tokmig check"):
+                raise TokmigError("this is no earlier report, and would be replaced", path, "Name another file")
 
 
 def _scratch_file() -> IO[str]:
@@ -28,8 +32,9 @@ def _scratch_file() -> IO[str]:
 class Summary:
     """Keeps counts and one example of each kind, so that it does not grow with the batch."""
 
-    def __init__(self, paths: Sequence[str], with_details: bool) -> None:
-        self._paths = shlex.join(paths)
+    def __init__(self, command: str, paths: Sequence[str], typed: Sequence[str], with_details: bool) -> None:
+        """`typed` are all the arguments, which a next command must not lose."""
+        self._command, self._paths, self._typed = command, shlex.join(paths), typed
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self._rules: Counter[tuple[str, str, str]] = Counter()
         self._examples: dict[str, str] = {}
@@ -56,19 +61,30 @@ class Summary:
     def rows(self) -> Iterator[tuple[int, str, str]]:
         """(count, what, the command to run next)."""
         for (status, cause), count in sorted(self.outcomes.items()):
-            if cause or status in _NEXT:
-                command = _NEXT.get(cause or status, "").format(shlex.quote(self._examples[cause]))
-                yield count, f"{status}: {cause}" if cause else status, command
+            if cause or status == "would migrate":
+                yield count, f"{status}: {cause}" if cause else status, self._next(cause)
         order = ("error", "warning", "advice", "fixed", "would fix")
         for (severity, rule, fix), count in sorted(
             self._rules.items(), key=lambda item: (order.index(item[0][0]), -item[1])
         ):
-            option = {"yes": "--fix", "ask": f"--fix --select {rule}"}.get(fix)
+            option = {"yes": "--fix", "ask": f"--diff --select {rule}"}.get(fix)
             yield count, f"{severity}: {rule}", f"tokmig check {self._paths} {option}" if option else ""
 
-    def write_report(self, path: str, title: str) -> None:
+    def _next(self, cause: str) -> str:
+        example = shlex.quote(self._examples[cause])
+        out = " --out DIR" if any(argument.startswith("--out") for argument in self._typed) else ""
+        steps = {
+            "": "the same command without --check or --diff, and with --out or --pr for the Hub",
+            "loaders disagree": f"tokmig {shlex.join(self._typed)} --prefer 4",
+            "ids unknown": f"tokmig migrate {example} --vocab VOCABULARY{out}",
+            "unreadable file": f"tokmig check {example}",
+            "not possible": f"tokmig check {example}",
+        }
+        return steps.get(cause, "") if self._command == "migrate" else ""
+
+    def write_report(self, path: str) -> None:
         with open(path, "w", encoding="utf-8") as report:
-            report.write(f"# {title}\n\n{markdown.code(self._paths)}\n\n{self.headline()}\n")
+            report.write(f"# tokmig {self._command}\n\n{markdown.code(self._paths)}\n\n{self.headline()}\n")
             if rows := list(self.rows()):
                 report.write("\n| Count | Outcome | Next |\n|---:|---|---|\n")
                 report.writelines(

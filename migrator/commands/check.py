@@ -49,11 +49,14 @@ class Check:
             if self.fix:
                 subject, fixed, notes = runner.fix(subject, self.rules, self.select)
             findings, broken = runner.find(subject, self.rules)
+            if self.fix:  # what is left of a fix that was tried cannot be fixed
+                findings = [
+                    f if f.fix == "ask" and f.rule not in self.select else replace(f, fix="no") for f in findings
+                ]
             result = Result(site.place, _status(findings), notes=notes, findings=findings, fixed=fixed)
             # A damaged vocabulary is a finding like any other. Any other broken file leaves the check undone.
             if broken and not any(finding.rule == "vocabulary-missing" for finding in findings):
-                failure = Result.of_error(site.place, broken)
-                result.status, result.message, result.cause = failure.status, failure.message, failure.cause
+                result.fail(broken)
             return self.delivery.in_place(site, before.folder, subject.folder, result) if fixed else result
 
     def _of_preset(self, site: Site) -> Result:

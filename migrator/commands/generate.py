@@ -12,7 +12,7 @@ from migrator.rules.runner import check_output
 from migrator.sites.locate import PathLike
 from migrator.source import Source, open_source
 from migrator.targets import Output
-from migrator.wording import some
+from migrator.wording import some, some_tokens
 from migrator.writing import plan as plans
 from migrator.writing.delivery import Delivery
 
@@ -48,6 +48,10 @@ def generate(
         replaced = [change.name for change in plan.changes if change.before is not None]
         if replaced and delivery.writes and not (force or is_ours):
             raise WriteError(f"{some(replaced)} here would be replaced", directory, "Pass `--force`, or see `--diff`")
+        if removed := [change.name for change in plan.changes if change.after is None]:
+            result.notes.append(f"removed, since loaders would mix them with this output: {some(removed, most=8)}")
+        if output.release and not is_ours and (others := _unrelated_configs(directory, output)):
+            result.notes.append(f"{some(others)} here is not from the base, and is left alone; see `tokmig check`")
         result.status = "generated" if plan.changes else "unchanged"
         return delivery.deliver(plan, result)
 
@@ -64,6 +68,11 @@ def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
         total.files |= output.files
         total.notes += output.notes
         total.release = total.release or output.release
+    if source.renames and source.base and "unified" not in wanted and not {"legacy", "v5"}.isdisjoint(wanted):
+        total.notes.append(
+            f"the base still has {some_tokens(source.renames)}, so beside it the new names would get other ids; "
+            "add `--target unified` for the renamed vocabulary"
+        )
     for path in templates:
         from migrator.targets import user_template
 
@@ -82,6 +91,11 @@ def _refuse_inputs(directory: str, source: Source, files: list[PathLike], output
         parent, name = os.path.split(os.path.realpath(file))
         if parent == real and name in output.files:
             raise WriteError("the output would replace this input", os.fspath(file), "Choose another `--out`")
+
+
+def _unrelated_configs(directory: str, output: Output) -> list[str]:
+    absent = (name for name in (names.MODEL_CONFIG, names.GENERATION_CONFIG) if name not in output.files)
+    return [name for name in absent if os.path.exists(os.path.join(directory, name))]
 
 
 def _leftovers(directory: str, output: Output, source: Source, is_ours: bool) -> Changes:

@@ -4,14 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Literal
+from functools import cached_property
+from typing import Any, Literal
 
 from migrator import limits
-from migrator.errors import HubError, TokmigError
-from migrator.files import names
+from migrator.compare import proof
+from migrator.errors import TokmigError
 from migrator.files.folder import Folder
-from migrator.loaders.reader import read_all
+from migrator.loaders.reader import best_of, read_all
 from migrator.loaders.sources import Supplied
 from migrator.migration import prune, supplied
 from migrator.migration.planner import plan_migration
@@ -21,9 +21,6 @@ from migrator.sites.locate import HUB, PathLike, Paths, as_list, locate_all, own
 from migrator.sites.site import Site
 from migrator.writing import plan as plans
 from migrator.writing.delivery import Delivery, under
-
-if TYPE_CHECKING:
-    from migrator.hub.pull_requests import Proposal
 
 Confirm = Callable[[list[str]], bool]
 
@@ -37,6 +34,7 @@ class Migrate:
     prune: bool = False
     vocab: str | None = None
     first_id: int | None = None
+    force: bool = False
     delivery: Delivery = field(default_factory=Delivery)
 
     def each(self, paths: Paths, jobs: int | None = None, confirm: Confirm | None = None) -> Iterator[Result]:
@@ -76,16 +74,19 @@ class Migrate:
         except TokmigError as error:
             new, result = old, Result.of_error(site.place, error)
         self.delivery.deliver(plans.in_place(old, new, {}), result, write=False)
-        self.delivery.copy(new, directory, {name: None for name in old.files if name not in new})
+        self.delivery.copy(old, new, directory, self.force)
         result.preview = result.preview and not self.delivery.writes
+        if self.delivery.writes and not result.failed:
+            result.message = f"written to {directory}"
         return result
 
     def _planned(self, site: Site, old: Folder) -> tuple[Folder, Result]:
-        if names.ADAPTER_CONFIG in old and names.CONFIG not in old:
-            cause = f"PEFT would resize the model's embeddings if it found a {names.CONFIG} beside this adapter"
-            raise TokmigError(cause, site.place, "Migrate the base model instead")
-        migration = plan_migration(old, self.prefer, self._supplied(old))
+        given = self._supplied(old)
+        migration = plan_migration(old, self.prefer, given)
+        if given and self.first_id is not None and migration.folder.changes_from(old):
+            supplied.refuse_contradicted(old, best_of(migration.readings, migration.folder))
         new, notes = prune.pruned(migration.folder) if self.prune else (migration.folder, [])
+        proof.refuse_config_beside_adapter(old, new)
         status = "migrated" if new.changes_from(old) else "unchanged"
         notes = migration.notes + notes
         return new, Result(site.place, status, notes=notes, proved=migration.unchanged, unpinned=migration.unpinned)
@@ -110,50 +111,20 @@ class Migrate:
         )
 
     def _proposed(self, sites: Iterable[Site], confirm: Confirm) -> Iterator[Result]:
-        from migrator.hub.pull_requests import Proposal
-        from migrator.hub.sites import HubSite
+        from migrator.hub.pull_requests import Proposals
 
-        proposals: dict[tuple[str, str], Proposal] = {}
+        proposals = Proposals()
 
         def plan(site: Site) -> Result:
             old = site.open()
             new, result = self._planned(site, old)
-            if isinstance(site, HubSite) and (changes := new.changes_from(old)):
-                proposals.setdefault((site.repository, site.commit), Proposal(site)).add(site, result, changes)
+            proposals.add(site, result, new.changes_from(old))
             return self.delivery.in_place(site, old, new, result)
 
         results = [attempt(plan, site) for site in sites]
         if self.delivery.writes:
-            fresh = [
-                proposal
-                for proposal in proposals.values()
-                if not _settle(proposal, proposal.earlier, "already proposed")
-            ]
-            agreed = bool(fresh) and confirm([proposal.site.repository for proposal in fresh])
-            for proposal in fresh:
-                _settle(proposal, proposal.open if agreed else partial(_decline, proposal), "opened")
+            proposals.open(confirm)
         yield from results
-
-
-def _decline(proposal: "Proposal") -> str:
-    raise HubError(
-        "no pull request was opened, for lack of a yes", proposal.site.place, "Pass `--yes` to skip the question"
-    )
-
-
-def _settle(proposal: "Proposal", get_address: Callable[[], str | None], word: str) -> bool:
-    """Records in the proposal's results what came of it. False if nothing has yet."""
-    try:
-        address = get_address()
-    except HubError as error:
-        failure = Result.of_error("", error)
-        for result in proposal.results:
-            result.status, result.message, result.cause = failure.status, failure.message, failure.cause
-        return True
-    for result in proposal.results if address else ():
-        result.pull_request, result.preview = address or "", False
-        result.notes.append(f"{word}: {address}")
-    return bool(address)
 
 
 def migrate(
@@ -164,6 +135,7 @@ def migrate(
     prune: bool = False,
     vocab: PathLike | None = None,
     first_id: int | None = None,
+    force: bool = False,
     pr: bool = False,
     check: bool = False,
     diff: bool = False,
@@ -176,6 +148,7 @@ def migrate(
         prune,
         (vocab and os.fspath(vocab)) or None,
         first_id,
+        force,
         Delivery(check, diff),
     )
     return list(job.each(paths, jobs, (lambda _: True) if pr else None))

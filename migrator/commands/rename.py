@@ -26,6 +26,7 @@ def rename(
         # A slot of the vocabulary is not matched whole until it is an added token too.
         if token is None or special not in (None, token.special):
             folder = _reflagged(folder, new, special is not False)
+        proof.refuse_config_beside_adapter(tokenizer.folder, folder)
         token_id = tokenizer.reading.id_of(old)
         message = f"{quoted(old)} is now {quoted(new)}" + ("" if token_id is None else f" ({token_id})")
         notes = lower_case_notes(read_all(folder), [new]) if new != new.lower() else []
@@ -35,10 +36,12 @@ def rename(
 
 def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
     place, readings = tokenizer.folder.place, tokenizer.readings.loaded.values()
-    if not new or not new.encode(errors="replace").decode() == new:
+    if not new or any("\ud800" <= char <= "\udfff" for char in new):
         raise TokmigError("the new name must be text, and not empty", place)
     if old not in tokenizer.tokens.tokens and tokenizer.reading.id_of(old) is None:
         hint = did_you_mean(old, tokenizer.tokens.tokens) or "See `tokmig show`"
+        if new in tokenizer.tokens.tokens:
+            hint = f"It may have been renamed already: {quoted(new)} is there"
         raise TokmigError(f"there is no token {quoted(old)}", place, hint)
     for reading in readings if old != new else ():
         if new in reading.special or reading.id_of(new) is not None:

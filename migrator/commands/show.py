@@ -6,9 +6,8 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from migrator.files import names, spelling
+from migrator.files import config_tokens, names, spelling
 from migrator.loaders import sources
-from migrator.migration import shapes
 from migrator.model import Token, TokenSet
 from migrator.sites.locate import PathLike, locate_one
 from migrator.source import open_source, preset_path
@@ -61,7 +60,7 @@ def _of_tokenizer(tokenizer: Tokenizer, path: str) -> Overview:
     elif failing := [
         loader.name for loader in tokenizer.readings.loaded | tokenizer.readings.faults if loader.name not in working
     ]:
-        notes.append(f"{some(failing, most=5)} cannot load it; `tokmig check` says why")
+        notes.append(f"{some(failing)} cannot load it; `tokmig check` says why")
     rows = rows_of(tokens, _SHORTEST_FOLDED_RUN, _token_origins(tokenizer, live))
     return Overview(path, tokens, list(rows), {role: role_origin(role) for role in tokens.roles}, notes)
 
@@ -71,11 +70,11 @@ def _token_origins(tokenizer: Tokenizer, live: tuple[str, ...]) -> Callable[[str
     folder = tokenizer.folder
     origins: dict[str | None, str] = {}
     for name in reversed(live):
-        origins |= dict.fromkeys(map(spelling.text_of, shapes.spelt_tokens(folder.json(name))), name)
+        origins |= dict.fromkeys(map(spelling.text_of, config_tokens.spelt_tokens(folder.json(name))), name)
     if names.MAP in live:
         origins |= dict.fromkeys(folder.json(names.ADDED), names.ADDED)
     if file := sources.tokenizer_json(folder):
         origins |= {token.content: names.TOKENIZER for _, token in file.added}
     if names.MAP not in live:
-        origins |= dict.fromkeys(shapes.pinned_texts(folder.config), names.CONFIG)
+        origins |= dict.fromkeys(config_tokens.pinned_texts(folder.config), names.CONFIG)
     return lambda text: origins.get(text, "class default")

@@ -13,6 +13,7 @@ from migrator.files.jsontext import Json
 from migrator.loaders.reader import best_of, read_all
 from migrator.loaders.reading import Reading, Readings
 from migrator.loaders.real import RealLoader, probe_texts
+from migrator.loaders.releases import V4_44
 from migrator.results import Result
 from migrator.sites.locate import PathLike, locate_one
 from migrator.wording import some
@@ -42,7 +43,7 @@ def verify(a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Seque
                 Difference("loading", f"transformers {loader.name}", "", f"cannot load the second: {fault}")
             )
     if gained := [loader.name for loader in after.working if loader not in before.working]:
-        notes.append(f"only the second loads in {some(gained, most=5)}")
+        notes.append(f"only the second loads in {some(gained)}")
     for loader_name in loaders:
         differences += _ask(loader_name, folders, best, compatible, notes)
     agreed, disagreed = ("compatible", "incompatible") if compatible else ("equivalent", "different")
@@ -56,7 +57,7 @@ def _pairs(before: Readings, after: Readings) -> dict[str, tuple[Reading, Readin
     if not shared:
         shared = [loader for loader in before.loaded if loader in after.loaded]
         # With no vocabulary, no loader is at work. 4.44 would then only object to a list that it ignores.
-        shared = [loader for loader in shared if loader.name != "4.44"]
+        shared = [loader for loader in shared if loader is not V4_44]
     return {loader.name: (before.loaded[loader], after.loaded[loader]) for loader in shared}
 
 

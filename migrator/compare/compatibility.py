@@ -39,4 +39,6 @@ def changed_ids(old: Reading, new: Reading) -> tuple[list[Difference], list[str]
     notes = [f"slot {i}: {quoted(before[i])} is now {quoted(after[i])}" for i in sorted(named)[:20]]
     if appended := len(after.keys() - before.keys()):
         notes.append(f"tokens appended: {appended:,}")
+    elif before.keys() - after.keys():
+        notes.append("the second has fewer tokens; name the older tokenizer first")
     return rows.differences(), notes

@@ -20,7 +20,7 @@ class Difference(NamedTuple):
     loaders: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        where = f" (in {some(self.loaders, most=5)})" if self.loaders else ""
+        where = f" (in {some(self.loaders)})" if self.loaders else ""
         change = f"{self.old} became {self.new}" if self.old else self.new
         return f"{self.subject}: {change}{where}"
 

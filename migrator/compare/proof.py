@@ -4,7 +4,9 @@ from collections.abc import Collection
 
 from migrator.compare.differences import Difference, merged
 from migrator.compare.readings import unequal
-from migrator.errors import ProofError
+from migrator.errors import ProofError, TokmigError
+from migrator.files import names
+from migrator.files.folder import Folder
 from migrator.loaders.reading import Readings
 from migrator.loaders.releases import LOADERS, Loader
 from migrator.wording import some
@@ -29,3 +31,9 @@ def refuse(differences: Collection[object], place: str) -> None:
     if differences:
         cause = f"the proof failed, so nothing was written: {some(map(str, differences), most=3)}"
         raise ProofError(cause, place)
+
+
+def refuse_config_beside_adapter(old: Folder, new: Folder) -> None:
+    if names.ADAPTER_CONFIG in old and names.CONFIG not in old and names.CONFIG in new:
+        cause = f"PEFT would resize the model's embeddings if it found a {names.CONFIG} beside this adapter"
+        raise TokmigError(cause, old.place, "Work on the base model instead")

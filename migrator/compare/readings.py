@@ -49,9 +49,14 @@ def _ids(reading: Reading) -> dict[str, Any]:
     return ids
 
 
+def _listed_without_role(reading: Reading) -> list[str]:
+    with_role = set(reading.roles.values())
+    return [text for text in reading.listed if text not in with_role]
+
+
 def _lists(old: Reading, new: Reading) -> list[dict[Any, Any]]:
     """A token with a role is special whether it is listed or not."""
-    lists = [[text for text in r.listed if text not in roles] for r in (old, new) for roles in [{*r.roles.values()}]]
+    lists = [_listed_without_role(old), _listed_without_role(new)]
     if set(lists[0]) != set(lists[1]) or lists[0] == lists[1]:
         return [dict.fromkeys(texts, True) for texts in lists]
     first = next(i for i, pair in enumerate(zip(*lists, strict=True)) if pair[0] != pair[1])

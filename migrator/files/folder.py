@@ -26,6 +26,10 @@ class File:
         self._parsed: dict[Callable[[File], Any], Any] = {}
         self._stamp: tuple[int, int, int] | None = None
 
+    @classmethod
+    def at(cls, path: str, name: str) -> Self:
+        return cls(name, path, lambda: path)
+
     @property
     def has_changed_on_disk(self) -> bool:
         """Since it was first read, if it was."""
@@ -112,7 +116,7 @@ class Folder:
                 if name == names.MORE_TEMPLATES and entry.is_dir(follow_symlinks=False):
                     prefixes.append(f"{name}/")
                 elif names.belongs_to_tokenizer(name) and entry.is_file():
-                    files[name] = File(name, entry.path, entry.path.__str__)
+                    files[name] = File.at(entry.path, name)
                 elif name in names.MARKERS:
                     raise FileError("this is a broken link or not a regular file", entry.path, "Restore the file")
                 else:

@@ -2,15 +2,18 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
 from migrator import markdown
+from migrator.errors import HubError
 from migrator.files.folder import Changes
 from migrator.hub.client import patiently
 from migrator.hub.sites import HubSite
 from migrator.results import Result
+from migrator.sites.site import Site
 from migrator.wording import some
 
 TITLE = "Migrate the tokenizer config with tokmig"
@@ -23,10 +26,6 @@ class Proposal:
     site: HubSite
     results: list[Result] = field(default_factory=list)
     changes: Changes = field(default_factory=dict)
-
-    def add(self, site: HubSite, result: Result, changes: Changes) -> None:
-        self.results.append(result)
-        self.changes |= {posixpath.join(site.subfolder, name): data for name, data in changes.items()}
 
     @property
     def title(self) -> str:
@@ -65,6 +64,23 @@ class Proposal:
 
         return patiently(create, site.place)
 
+    def decline(self) -> str:
+        cause = "no pull request was opened, for lack of a yes"
+        raise HubError(cause, self.site.place, "Pass `--yes` to skip the question")
+
+    def settle(self, get_address: Callable[[], str | None], word: str) -> bool:
+        """Records in the results what came of it. False if nothing has yet."""
+        try:
+            address = get_address()
+        except HubError as error:
+            for result in self.results:
+                result.fail(error)
+            return True
+        for result in self.results if address else ():
+            result.pull_request, result.preview = address or "", False
+            result.notes.append(f"{word}: {address}")
+        return bool(address)
+
     def description(self) -> str:
         lines = [
             "This puts the special tokens in one `tokenizer_config.json`, with their ids and flags in "
@@ -85,10 +101,25 @@ class Proposal:
         ]
         for result in self.results:
             verdict = (
-                f"no change for transformers {some(result.proved, most=5)}"
-                if result.proved
-                else "no loader read it before"
+                f"no change for transformers {some(result.proved)}" if result.proved else "no loader read it before"
             )
             lines.append(f"- {markdown.code(result.path)}: {verdict}")
             lines += [f"  - {markdown.text(note)}" for note in result.notes]
         return "\n".join(lines) + "\n"
+
+
+class Proposals:
+    def __init__(self) -> None:
+        self._by_commit: dict[tuple[str, str], Proposal] = {}
+
+    def add(self, site: Site, result: Result, changes: Changes) -> None:
+        if isinstance(site, HubSite) and changes:
+            proposal = self._by_commit.setdefault((site.repository, site.commit), Proposal(site))
+            proposal.results.append(result)
+            proposal.changes |= {posixpath.join(site.subfolder, name): data for name, data in changes.items()}
+
+    def open(self, confirm: Callable[[list[str]], bool]) -> None:
+        fresh = [one for one in self._by_commit.values() if not one.settle(one.earlier, "already proposed")]
+        agreed = bool(fresh) and confirm([one.site.repository for one in fresh])
+        for one in fresh:
+            one.settle(one.open if agreed else one.decline, "opened")

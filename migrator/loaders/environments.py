@@ -33,8 +33,12 @@ def environment(name: str, packages: list[str]) -> str:
     if not ((home / "ready").exists() and os.path.exists(python)):
         print(f"Setting up {name} in {home}", file=sys.stderr)
         shutil.rmtree(home, ignore_errors=True)
-        _uv("venv", "--python", sys.executable, str(home))
-        _uv("pip", "install", "--compile-bytecode", "--python", python, *packages)
+        try:
+            _uv("venv", "--python", sys.executable, str(home))
+            _uv("pip", "install", "--compile-bytecode", "--python", python, *packages)
+        except TokmigError:
+            shutil.rmtree(home, ignore_errors=True)
+            raise
         (home / "ready").touch()
     return python
 

@@ -69,10 +69,6 @@ class PieceVocabulary(Vocabulary):
         """What the class makes of four pieces, which shows all that it does to any number of them."""
         return quirks.pieces_in_id_order(["0", "1", "2", "3"], *self._numbering)
 
-    @property
-    def is_shifted(self) -> bool:
-        return self._layout[:4] != ["0", "1", "2", "3"]
-
     def is_copy_of(self, other: Vocabulary) -> bool:
         return isinstance(other, PieceVocabulary) and self.file is other.file and self._layout == other._layout
 

@@ -3,18 +3,19 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from migrator import limits
 from migrator.compare import proof
 from migrator.compare.differences import Difference
 from migrator.compare.readings import encodes_like, unequal
 from migrator.errors import Conflict, TokmigError, UnknownIds
-from migrator.files import names
+from migrator.files import config_tokens, names
 from migrator.files.folder import Folder
 from migrator.loaders import classes
 from migrator.loaders.reader import best_of, read_all
 from migrator.loaders.reading import Readings
 from migrator.loaders.releases import BY_AUTHORITY, LOADERS, V4_57, V5_27, Loader
 from migrator.loaders.sources import Supplied
-from migrator.migration import repairs, shapes
+from migrator.migration import repairs
 from migrator.migration.search import Search, Trial
 from migrator.wording import some, some_tokens
 
@@ -52,7 +53,7 @@ def plan_migration(
     result.unchanged = [loader.name for loader in original.working if loader in search.keep]
     result.repaired = [loader.name for loader in trial.readings.working if loader not in original.working]
     if result.repaired:
-        result.notes.append(f"now loads in {some(result.repaired, most=5)} too" if result.unchanged else "now loads")
+        result.notes.append(f"now loads in {some(result.repaired)} too" if result.unchanged else "now loads")
     _note_the_rest(result, search, trial)
     return result
 
@@ -72,10 +73,12 @@ def _require_ids(folder: Folder, before: Readings) -> None:
     best = before.best
     if best and best.doubt and best.lacks_vocabulary and names.DECODER not in folder.config:
         unknown = [text for text in best.special if text not in best.ids]
-        hidden = names.TOKENIZER in folder and not best.knows_vocabulary and best.vocabulary.size > 2**32 - 1
+        hidden = names.TOKENIZER in folder and not best.knows_vocabulary and best.vocabulary.size > limits.HIGHEST_ID
         if unknown or hidden or not best.table:
             which = f"the ids of {some_tokens(unknown)}" if unknown else "the token ids"
             hint = "Give the vocabulary with `--vocab`, or number the tokens with `--first-id`"
+            if any(file.is_pointer for file in folder.files.values()):
+                hint = "Run `git lfs pull`. Failing that, use `--vocab` or `--first-id`"
             raise UnknownIds(f"{which} cannot be known, because {best.doubt}", folder.place, hint)
 
 
@@ -123,10 +126,10 @@ def _conflict(folder: Folder, before: Readings, trial: Trial, cause: str) -> Con
         for loader, old in before.loaded.items()
         if loader in after.loaded and not unequal(old, after.loaded[loader])
     ]
-    theirs = some(steady, most=5) or "a unified config"
+    theirs = some(steady) or "a unified config"
 
     def both(change: Difference) -> str:
-        noticing = some(change.loaders, most=5) or "every loader"
+        noticing = some(change.loaders) or "every loader"
         return f"{change.subject}: {change.old or 'works'} in {noticing}, but {change.new} in {theirs}"
 
     details = list(map(both, changes))
@@ -153,7 +156,7 @@ def _settled(trial: Trial, supplied: Supplied | None) -> Trial:
 
 
 def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
-    best, pinned = search.kept[0], shapes.pinned_texts(trial.config)
+    best, pinned = search.kept[0], config_tokens.pinned_texts(trial.config)
     named = (text for reading in search.kept for text in reading.special)
     result.unpinned = [text for text in dict.fromkeys(named) if text not in pinned]
     if result.unpinned:
@@ -165,6 +168,8 @@ def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
         else:
             why = "loaders differ on the id or the flags, and pinning would change one of them"
         result.notes.append(f"not in the decoder: {some_tokens(result.unpinned)} ({why})")
+    elif best.lacks_vocabulary and not search.supplied:
+        result.notes.append(f"it cannot be used as it is: {best.doubt}")
     others = [loader for loader in LOADERS if loader not in search.keep]
     changes = proof.noticed(search.before, trial.readings)
     if others and changes:

@@ -1,11 +1,10 @@
 """`--prune`: removes the legacy files that no known consumer would miss."""
 
 from migrator.compare import proof
-from migrator.files import names, spelling
+from migrator.files import config_tokens, names, spelling
 from migrator.files.folder import Folder
 from migrator.loaders import classes
 from migrator.loaders.reader import read_all
-from migrator.migration import shapes
 from migrator.wording import some_tokens
 
 
@@ -25,15 +24,12 @@ def _reason_to_keep(name: str, folder: Folder) -> str | None:
         return consumer
     if classes.has_own_code(folder):
         return "the repository's own code may read it"
+    held = config_tokens.pinned_texts(folder.config)
     if name == names.ADDED:
-        held = shapes.pinned_texts(folder.config)
         texts = list(folder.json(name))
     else:
-        held = {*shapes.pinned_texts(folder.config), *map(spelling.text_of, shapes.spelt_tokens(folder.config))}  # type: ignore[arg-type]
-        texts = [
-            spelling.text_of(token) or ""
-            for token in shapes.spelt_tokens(folder[name].parsed(spelling.declarations_of))
-        ]
+        held.update(config_tokens.named_texts(folder.config))
+        texts = config_tokens.named_texts(folder[name].parsed(spelling.declarations_of))
     if only_here := [text for text in texts if text not in held]:
         return f"it alone records {some_tokens(only_here)}"
     return None

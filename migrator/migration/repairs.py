@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
-from migrator.files import names, spelling
+from migrator.files import config_tokens, names, spelling
 from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.files.names import CLASS, EXTRA, LIST
@@ -12,7 +12,6 @@ from migrator.loaders.faults import Cause, Fault
 from migrator.loaders.reader import read_all
 from migrator.loaders.reading import Reading, Readings
 from migrator.loaders.sources import Supplied
-from migrator.migration import shapes
 
 
 def without(config: Json, key: str) -> Json:
@@ -39,7 +38,7 @@ def typed_objects(config: Json) -> Json:
             return token
         return spelling.as_typed(spelling.from_object(token, special=True))
 
-    return shapes.respelt(config, typed)
+    return config_tokens.respelt(config, typed)
 
 
 _REWRITES: dict[Cause, Callable[[Json], Json]] = {

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from migrator.compare.readings import encodes_like, unequal
-from migrator.files import names, spelling
+from migrator.files import config_tokens, names
 from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.files.names import DECODER, EXTRA, LIST
@@ -15,7 +15,8 @@ from migrator.loaders.reader import read_all
 from migrator.loaders.reading import Reading, Readings
 from migrator.loaders.releases import BY_AUTHORITY, Loader
 from migrator.loaders.sources import Supplied
-from migrator.migration import repairs, shapes
+from migrator.migration import repairs
+from migrator.migration.folding import folded
 from migrator.model import STANDARD_ROLES, Token
 
 
@@ -84,15 +85,16 @@ class Search:
             yield self.folder.config
             return
         starts = []
-        for reading in {reading.loader.generation: reading for reading in reversed(self.kept)}.values().__reversed__():
-            for start in shapes.folded(self.folder, reading, self._stated):
+        first_of_generation = {reading.loader.generation: reading for reading in reversed(self.kept)}
+        for reading in reversed(first_of_generation.values()):
+            for start in folded(self.folder, reading, self._stated):
                 starts.append(start)
                 yield start
         # A stated token whose flags the loaders disagree on may still be left to each loader's own numbering.
         for start in starts:
             disputed = self._trial(start).blamed
             if self._trusts_ids and disputed:
-                yield shapes.without_pins(start, disputed)
+                yield config_tokens.without_pins(start, disputed)
 
     def _trial(self, config: Json) -> Trial:
         if earlier := next((trial for trial in self._tried if trial.config == config), None):
@@ -133,8 +135,8 @@ class Search:
 
     def open_texts(self, config: Json) -> list[str]:
         """The tokens that the config could state more plainly than it does."""
-        pinned = shapes.pinned_texts(config)
-        objects = [token["content"] for token in shapes.spelt_tokens(config) if isinstance(token, dict)]
+        pinned = config_tokens.pinned_texts(config)
+        objects = [token["content"] for token in config_tokens.spelt_tokens(config) if isinstance(token, dict)]
         if not self._trusts_ids:
             return [text for text in objects if text in pinned]
         named = [*self.kept[0].special, *(token.content for _, token in self._stated or ())]
@@ -157,7 +159,7 @@ class Search:
 
     def _options(self, config: Json, texts: list[str]) -> Iterator[Json]:
         yield from (self._explicit(config, texts, reading) for reading in self.kept)
-        yield shapes.with_strings(config, shapes.pinned_texts(config).intersection(texts))
+        yield config_tokens.with_strings(config, config_tokens.pinned_texts(config).intersection(texts))
         yield from (self._pinned(config, texts, reading) for reading in self.kept)
 
     def _pinned(self, config: Json, texts: list[str], reading: Reading) -> Json:
@@ -165,15 +167,15 @@ class Search:
             return config
         known = {text for text in texts if text in reading.ids}
         if self._is_legacy:
-            config = shapes.without_pins(config, known)
-        pinned, taken = shapes.pinned_texts(config), set(map(int, config[DECODER]))
+            config = config_tokens.without_pins(config, known)
+        pinned, taken = config_tokens.pinned_texts(config), set(map(int, config[DECODER]))
         ids = {reading.ids[text] for text in known - pinned} - taken
-        return shapes.with_pins(config, {token_id: reading.table[token_id] for token_id in ids})
+        return config_tokens.with_pins(config, {token_id: reading.table[token_id] for token_id in ids})
 
     def _explicit(self, config: Json, texts: list[str], reading: Reading) -> Json:
         config = self._pinned(config, texts, reading)
-        done = shapes.pinned_texts(config).intersection(texts)
-        config = shapes.with_strings(config, done)
+        done = config_tokens.pinned_texts(config).intersection(texts)
+        config = config_tokens.with_strings(config, done)
         if not (self._is_legacy and self._trusts_ids and reading.knows_vocabulary):
             return config
         # What the class would supply is written out, but only tokens that the files hold anyway.
@@ -201,9 +203,3 @@ class Search:
         ):
             config = config | {LIST: list(reading.listed)}
         return config
-
-
-def objects_left(config: Json) -> list[str]:
-    return [
-        text for token in shapes.spelt_tokens(config) if isinstance(token, dict) and (text := spelling.text_of(token))
-    ]

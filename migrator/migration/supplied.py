@@ -3,19 +3,31 @@
 import os
 
 from migrator.errors import UnknownIds
-from migrator.files import names
+from migrator.files import model_configs, names
 from migrator.files.folder import File, Folder
 from migrator.files.vocabulary import Vocabulary
 from migrator.loaders import classes
 from migrator.loaders.reader import read_best
+from migrator.loaders.reading import Reading
 from migrator.loaders.releases import V4_57
 from migrator.loaders.sources import PieceVocabulary, StatedVocabulary, Supplied
 from migrator.sites import sniff
 from migrator.sites.locate import locate_one
+from migrator.wording import quoted
 
 
 def numbered_from(first_id: int) -> Supplied:
     return Supplied(StatedVocabulary({}, first_id), [])
+
+
+def refuse_contradicted(folder: Folder, reading: Reading) -> None:
+    """Counting is right only for tokens past the vocabulary, and the model's config may show that a role's is not."""
+    settings = model_configs.text_settings(folder)
+    for role, text in reading.roles.items():
+        stated, counted = model_configs.as_ids(settings.get(f"{role}_token_id")), reading.ids.get(text)
+        if stated and counted not in stated and text not in folder.json(names.ADDED):
+            cause = f"`--first-id` would make {quoted(text)} {counted}, but {names.MODEL_CONFIG} says {stated[0]}"
+            raise UnknownIds(cause, folder.place, "Give the vocabulary with `--vocab`")
 
 
 def open_vocabulary(path: str) -> Folder:
@@ -25,7 +37,7 @@ def open_vocabulary(path: str) -> Folder:
     name = names.VOCAB_JSON if name == names.ADDED else name
     if not names.is_vocabulary(name):
         return locate_one(path).open()
-    return Folder(path, {name: File(name, path, path.__str__)})
+    return Folder(path, {name: File.at(path, name)})
 
 
 def borrowed(source: Folder, folder: Folder) -> Supplied:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from migrator.errors import did_you_mean
+from migrator.files import model_configs
 from migrator.model import TokenSet
 from migrator.preset.filling import fill
 from migrator.preset.layers import Budget, Layer, Spec, last_with, latest
@@ -39,7 +40,7 @@ def expand(layers: list[Layer], base: Tokenizer | None) -> tuple[TokenSet, dict[
 
     ordered = ledger.in_order()
     usual_order = [*map(ledger.present_name, before.listed), *ordered]
-    stop = dict.fromkeys([*map(ledger.present_name, before.stop), *_stops(ledger, layers)])
+    stop = dict.fromkeys([*(_stops_of_base(ledger, base) if base else ()), *_stops(ledger, layers)])
     tokens = TokenSet(
         tokens={text: ledger.tokens[text] for text in ordered},
         ids=ledger.ids | {text: token_id for text in stop if (token_id := ledger.id_of(text)) is not None},
@@ -79,6 +80,15 @@ def _try_rename(ledger: Ledger, old: Spec, new: Spec) -> bool:
         ledger.rename(new, *pair)
     ledger.put(new, news)
     return True
+
+
+def _stops_of_base(ledger: Ledger, base: Tokenizer) -> Iterator[str]:
+    """An eos that loses its role goes on ending generation, if it did."""
+    eos = base.tokens.roles.get("eos", "")
+    did_stop = base.tokens.ids.get(eos) in model_configs.stop_ids(base.folder)
+    if did_stop and ledger.present_name(eos) != ledger.roles.get("eos"):
+        yield ledger.present_name(eos)
+    yield from map(ledger.present_name, base.tokens.stop)
 
 
 def _stops(ledger: Ledger, layers: list[Layer]) -> Iterator[str]:

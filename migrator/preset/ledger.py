@@ -5,6 +5,7 @@ import math
 from msgspec.structs import replace
 
 from migrator import limits
+from migrator.compare.compatibility import is_reserved_slot
 from migrator.files.vocabulary import Vocabulary
 from migrator.model import FLAGS, Token, TokenSet
 from migrator.preset.layers import Spec
@@ -90,7 +91,8 @@ class Ledger:
         if owner is None and self._vocabulary and token_id < (self.start or 0):
             owner = next((piece for piece, found in self._vocabulary.ids.items() if found == token_id), "")
         if owner is not None:
-            hint = "Choose a free id, or give that token a new name under `rename`"
+            can_yield = owner in self.tokens or is_reserved_slot(owner)
+            hint = "Choose a free id" + (", or give that token a new name under `rename`" if can_yield else "")
             raise spec.error(f"{quoted(text)} cannot have id {token_id}, which {quoted(owner)} has", hint, "id")
 
     def continue_at_the_end(self) -> None:

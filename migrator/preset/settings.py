@@ -47,6 +47,8 @@ def _check(key: str, value: Any, layer: Layer) -> None:
         home = "roles"
     if home:
         raise PresetError(f"`{key}` is written from `{home}`", layer.place("config", key), f"Put it under `{home}`")
+    if key in ("padding_side", "truncation_side") and value not in ("left", "right"):
+        raise PresetError(f"`{key}` must be `left` or `right`", layer.place("config", key))
     if key in _NEVER_TEXT and isinstance(value, str):
         raise PresetError(f"`{key}` cannot be text", layer.place("config", key), "Write it without quotes")
 
@@ -65,4 +67,4 @@ def _chat_template(value: str, layer: Layer) -> str:
     if not (path.endswith((".jinja", ".j2", ".jinja2")) and os.path.isfile(path)):
         cause = f"{quoted(value)} is no built-in template, .jinja file or Jinja text"
         raise PresetError(cause, layer.place("chat_template"), suggest(value, built_in))
-    return template_text(File(names.TEMPLATE, path, path.__str__))
+    return template_text(File.at(path, names.TEMPLATE))

@@ -43,7 +43,9 @@ def parse(text: str, path: str) -> Node:
             raise PresetError(cause, place, "Type a plain one") from None
         if text.startswith("```", mark.index):
             raise PresetError("a Markdown fence is left in the file", place, "Remove it") from None
-        raise PresetError(f"invalid YAML ({error.problem or error.context})", place, _QUOTE_IT) from None
+        starts_line = not text[mark.index - mark.column : mark.index].strip()
+        hint = f"Check its indentation. {_QUOTE_IT}" if starts_line or "mapping values" in str(error) else _QUOTE_IT
+        raise PresetError(f"invalid YAML ({error.problem or error.context})", place, hint) from None
     except ReaderError as error:
         before = text[: error.position]
         place = f"{path}:{before.count(chr(10)) + 1}:{len(before) - before.rfind(chr(10))}"

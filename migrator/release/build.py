@@ -40,7 +40,7 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
         before = base
         notes.append("loaders read the base differently, so it is copied as it is; see `tokmig migrate`")
     if source.renames:
-        before = Tokenizer.of(renaming.renamed(before, source.renames))
+        before = Tokenizer.of(renaming.renamed(before, source.renames, "chat_template" not in settings))
     folder = _with_settings(before.folder, settings)
     frame = framing.wanted_frame(before.reading, tokens, flags)
     if changes_tokens:
@@ -52,6 +52,11 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
     after = read_all(folder)
     proof.refuse(list(_flaws(after, before, tokens if changes_tokens else None, frame)), source.name)
     new = [text for text in tokens.tokens if text not in old.tokens]
+    if words := [text for text in new if text.isalpha() and tokens.tokens[text].special]:
+        notes.append(
+            f"{some_tokens(words)} will be cut out of any word that holds it, and dropped in decoding; "
+            "if a marker is meant, give the preset a `wrap`"
+        )
     return Tokenizer(folder, after, best_of(after, folder)), notes + lower_case_notes(after, new) + model_notes
 
 
@@ -109,8 +114,7 @@ def _with_tokens(folder: Folder, before: Tokenizer, source: Source, frame: Frame
         folder = framing.with_post_processor(folder, frame, texts)
         if any(reading.cls.reframes for reading in readings) or "add_bos_token" in folder.config:
             folder = framing.with_flags(folder, frame, tokens)
-    if templates := next(iter(chat_templates.copies(folder).values()), None):
-        folder = chat_templates.with_templates(folder, templates)
+    folder = chat_templates.with_equal_copies(folder)
     for name, value in declaring.legacy_files(before, tokens, source.as_objects).items():
         folder = folder.with_json(name, value) if value or name in folder else folder
     return folder
@@ -125,7 +129,7 @@ def _flaws(after: Readings, before: Tokenizer, tokens: TokenSet | None, frame: F
         elif tokens and old.knows_vocabulary and (old.cls.rust or not old.doubt):
             for flaw in _misreadings(after.loaded[loader], old, tokens, before.tokens, frame):
                 found.setdefault(flaw, []).append(loader.name)
-    return (f"in {some(loaders, most=5)}, {flaw}" for flaw, loaders in found.items())
+    return (f"in {some(loaders)}, {flaw}" for flaw, loaders in found.items())
 
 
 def _misreadings(reading: Reading, base: Reading, tokens: TokenSet, old: TokenSet, frame: Frame) -> Iterator[str]:

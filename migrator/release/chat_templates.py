@@ -1,9 +1,12 @@
 """A chat template, in each place where some consumer looks for it."""
 
+import re
+from collections.abc import Mapping
 from typing import Any
 
 from migrator.files import jsontext, names
 from migrator.files.folder import Folder
+from migrator.files.jsontext import Json
 from migrator.loaders.arguments import template_files
 from migrator.tokenizer import inline_template
 
@@ -41,3 +44,25 @@ def with_templates(folder: Folder, templates: dict[str, str], as_file: bool = Tr
         value = folder.json(names.PROCESSOR_TEMPLATE) | {"chat_template": templates["default"]}
         folder = folder.with_json(names.PROCESSOR_TEMPLATE, value)
     return folder
+
+
+def with_equal_copies(folder: Folder) -> Folder:
+    """The template that loaders prefer, in every place. A processor's own, as for images, must stay its own."""
+    found = copies(folder)
+    templates = next(iter(found.values()), {})
+    own = found.get(names.PROCESSOR_TEMPLATE, templates).get("default")
+    return with_templates(folder, templates) if templates and own == templates.get("default") else folder
+
+
+def prompts(template: str, roles: Mapping[str, str], talks: list[Json], place: str) -> list[str | None]:
+    """What the template prints for each talk, or None where it refuses."""
+    from migrator.templating.sandbox import render
+
+    shared = {f"{role}_token": text for role, text in roles.items()} | {"add_generation_prompt": True}
+    texts = render(template, [shared | talk for talk in talks], place, for_chat=True)
+    return [text if isinstance(text, str) else None for text in texts]
+
+
+def any_of(texts: list[str]) -> re.Pattern[str]:
+    """Matches as tokenizers do: the longest at each place."""
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from migrator.files import names, spelling
+from migrator.files import config_tokens, names, spelling
 from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.files.names import EXTRA, LIST, OWN_ROLES
 from migrator.loaders import sources
 from migrator.loaders.releases import V4_57_SLOW
-from migrator.migration import shapes
 from migrator.model import STANDARD_ROLES, Token, TokenSet
 from migrator.tokenizer import Tokenizer
 
@@ -37,10 +36,10 @@ def declared(
     folder: Folder, table: Mapping[int, Token], roles: Mapping[str, str | None], listed: Sequence[str] | None
 ) -> Folder:
     """The folder, which must have a decoder, with these entries and roles set, and this list if one is given."""
-    config = shapes.with_pins(with_roles(folder.config, roles), table)
+    config = config_tokens.with_pins(with_roles(folder.config, roles), table)
     if listed is not None:
         config = with_list(config, listed)
-    config = shapes.with_strings(config, {token.content for token in table.values()})
+    config = config_tokens.with_strings(config, {token.content for token in table.values()})
     folder = folder.with_json(names.CONFIG, config)
     if file := sources.tokenizer_json(folder):
         texts = {token.content for token in table.values()}

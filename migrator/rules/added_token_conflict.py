@@ -35,7 +35,7 @@ def find(subject: Subject) -> Iterator[Problem]:
         losing = [
             loader.name for loader, one in subject.readings.working.items() if any(t not in one.ids for t in absent)
         ]
-        harm = f"transformers {some(losing, most=5)} lose it" if losing else "Tools that read only the config miss it"
+        harm = f"transformers {some(losing)} lose it" if losing else "Tools that read only the config miss it"
         evidence = f"{names.TOKENIZER} has {some_tokens(absent)}, and the decoder does not"
         yield Problem(names.CONFIG, evidence, harm, _ADVICE, None if losing else "warning")
 

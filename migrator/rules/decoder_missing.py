@@ -15,7 +15,8 @@ def find(subject: Subject) -> Iterator[Problem]:
         raise after
     if isinstance(after, TokmigError):
         if not subject.has_decoder:
-            yield Problem(names.CONFIG, absent, harm, "`tokmig migrate` needs a choice from you", fixable=False)
+            advice = f"`tokmig migrate` cannot do it alone. {after.hint or 'Run it to see why'}"
+            yield Problem(names.CONFIG, absent, harm, advice, fixable=False)
     elif after.config != subject.config:
         evidence = "the config is not fully unified" if subject.has_decoder else absent
         yield Problem(names.CONFIG, evidence, harm, "Run `tokmig migrate`")

@@ -44,16 +44,28 @@ def _stale(subject: Subject) -> dict[str, str]:
     return {name: evidence for name, evidence in first.items() if evidence}
 
 
+def _only_record(subject: Subject) -> list[str]:
+    """Tokens of added_tokens.json whose text and id are both news to the config, which may be what lost them."""
+    reading = subject.reading
+    added = subject.folder[names.ADDED].parsed(spelling.added_ids_of)
+    return [text for text, i in added.items() if reading.id_of(text) is None and reading.text_of(i) is None]
+
+
 def find(subject: Subject) -> Iterator[Problem]:
     for name, evidence in _stale(subject).items():
-        yield Problem(name, evidence, _HARM, "Write it again from the config")
+        if name == names.ADDED and (alone := _only_record(subject)):
+            evidence = f"no other file has {some_tokens(alone)}, by text or by id"
+            yield Problem(name, evidence, _HARM, "Add them with `tokmig generate`, or remove them here", fixable=False)
+        else:
+            yield Problem(name, evidence, _HARM, "Write it again from the config")
 
 
 def fix(subject: Subject) -> Folder:
     folder, tokenizer = subject.folder, Tokenizer(subject.folder, subject.readings, subject.reading)
     fresh: dict[str, Json] = declaring.legacy_files(tokenizer, tokenizer.tokens)
-    for name in _stale(subject):
-        folder = folder.with_json(name, fresh[name])
+    for problem in find(subject):
+        if problem.fixable:
+            folder = folder.with_json(problem.file, fresh[problem.file])
     return folder
 
 

@@ -19,9 +19,8 @@ def find(subject: Subject) -> Iterator[Problem]:
         told = [f"{d.subject}: {d.old} in {old.loader.name}, {d.new} in {new.loader.name}" for d in differences[:2]]
         more = f"; and {len(differences) - 2} more" if len(differences) > 2 else ""
         harm = "A model trained with one may get other input from the other"
-        yield Problem(
-            names.CONFIG, "; ".join(told) + more, harm, "State the token and its flags in a preset, and generate"
-        )
+        advice = "Train and serve with the same one. A release that adds or renames a token reads alike in both"
+        yield Problem(names.CONFIG, "; ".join(told) + more, harm, advice)
 
 
 RULE = Rule("4.x and 5.x read roles, ids or flags differently", "warning", find)

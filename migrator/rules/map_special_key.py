@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
+from migrator.files import config_tokens, names
 from migrator.files.folder import Folder
-from migrator.migration import repairs, shapes
+from migrator.migration import repairs
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.subject import Subject
 from migrator.wording import some_tokens
 
 
 def find(subject: Subject) -> Iterator[Problem]:
-    objects = (token for token in shapes.spelt_tokens(subject.folder.json(names.MAP)) if isinstance(token, dict))
+    objects = (token for token in config_tokens.spelt_tokens(subject.folder.json(names.MAP)) if isinstance(token, dict))
     if texts := [str(token.get("content")) for token in objects if "special" in token]:
         harm = "Some transformers releases raise TypeError on it when they read the map"
         yield Problem(names.MAP, f"the object for {some_tokens(texts)} has a `special` key", harm, "Remove the key")
@@ -19,7 +19,7 @@ def find(subject: Subject) -> Iterator[Problem]:
 
 def fix(subject: Subject) -> Folder:
     legacy_map = subject.folder.json(names.MAP)
-    plain = shapes.respelt(legacy_map, lambda t: repairs.without(t, "special") if isinstance(t, dict) else t)
+    plain = config_tokens.respelt(legacy_map, lambda t: repairs.without(t, "special") if isinstance(t, dict) else t)
     return subject.folder.with_json(names.MAP, plain)
 
 

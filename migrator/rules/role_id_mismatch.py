@@ -34,7 +34,9 @@ def find(subject: Subject) -> Iterator[Problem]:
         shown = model_configs.stop_value(stated)
         evidence = f"`{role}_token_id` is {shown}, but the {role} token {quoted(text)} is {subject.reading.ids[text]}"
         advice = (
-            "Correct whichever is wrong" if fits else "The weights depend on this value, so change it only with them"
+            "Correct whichever is wrong; the fix changes this file"
+            if fits
+            else "The weights depend on this value, so change it only with them"
         )
         yield Problem(name, evidence, "The model and the tokenizer mean different tokens", advice, fixable=fits)
 

@@ -9,6 +9,7 @@ from migrator.compare.readings import encodes_like
 from migrator.errors import FileError, TokmigError, suggest
 from migrator.files.folder import Folder
 from migrator.loaders.releases import LOADERS
+from migrator.release.model_ids import MUST_GROW
 from migrator.results import Finding
 from migrator.rules.rule import Rule
 from migrator.rules.subject import Subject, Unreadable
@@ -54,6 +55,10 @@ def _findings(name: str, subject: Subject) -> list[Finding]:
 def find(subject: Subject, names: Iterable[str]) -> tuple[list[Finding], FileError | None]:
     """The findings, worst first, and the broken file that kept some rules from running."""
     found, broken = [], None
+    try:
+        _ = subject.readings  # so that an unreadable folder is never clean, whichever rules are chosen
+    except FileError as error:
+        broken = error
     for name in names:
         try:
             found += _findings(name, subject)
@@ -90,6 +95,7 @@ def fix(subject: Subject, names: Iterable[str], asked: Collection[str]) -> tuple
 
 def _proved(rule: Rule, before: Subject, after: Subject) -> list[str]:
     """What the fix changes for the loaders. Raises if that is more than the rule says."""
+    proof.refuse_config_beside_adapter(before.folder, after.folder)
     old, new = before.readings, after.readings
     others = [loader for loader in LOADERS if loader not in rule.changes_for]
     flaws: list[object] = [*proof.noticed(old, new, others), *proof.noticed(old, new, rule.changes_for, rule.changes)]
@@ -102,7 +108,10 @@ def _proved(rule: Rule, before: Subject, after: Subject) -> list[str]:
     by_aspect: dict[object, list[str]] = {}
     for change in changes:
         by_aspect.setdefault((change.aspect, change.loaders), []).append(str(change))
-    return [some(told, most=3) for told in by_aspect.values()]
+    announced = [some(told, most=3) for told in by_aspect.values()]
+    if any(change.aspect == "pipeline" for change in changes):
+        announced.append("how text is split, so some texts may get other ids")
+    return announced
 
 
 def check_output(place: str, output: Output, names: Iterable[str] = rules.NAMES) -> list[Finding]:
@@ -115,6 +124,6 @@ def check_output(place: str, output: Output, names: Iterable[str] = rules.NAMES)
     found, broken = find(subject, names)
     if broken and not found:
         raise broken
-    if not any("embeddings must grow" in note for note in output.notes):
+    if not any(note.startswith(MUST_GROW) for note in output.notes):
         output.notes += [finding.message for finding in found if finding.rule == "id-past-embedding"]
     return [finding for finding in found if finding.rule != "id-past-embedding"]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from migrator.files import model_configs, names
 from migrator.files.folder import Folder
+from migrator.release.chat_templates import any_of
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import REPLY, Subject, any_of
+from migrator.rules.subject import REPLY, Subject
 from migrator.wording import quoted
 
 _GENERATES = re.compile("CausalLM|LMHead|Generation|Seq2Seq|EncoderDecoder|MTModel")

@@ -1,6 +1,5 @@
 """A folder under check, and what several rules want to know of it."""
 
-import re
 from functools import cached_property
 
 from migrator.errors import TokmigError
@@ -18,10 +17,16 @@ from migrator.loaders.releases import V4_57_SLOW
 from migrator.migration import repairs
 from migrator.migration.planner import plan_migration
 from migrator.release import chat_templates
+from migrator.release.chat_templates import any_of
 from migrator.wording import some
 
 REPLY = "Fine, thanks"
-_TALK = [{"role": "user", "content": "How are you"}, {"role": "assistant", "content": REPLY}]
+_QUESTION = {"role": "user", "content": "How are you"}
+_TALKS: list[Json] = [
+    {"messages": [_QUESTION, {"role": "assistant", "content": REPLY}], "add_generation_prompt": False},
+    {"messages": [_QUESTION]},
+    {"messages": [{"role": "system", "content": "Be brief"}, _QUESTION]},
+]
 
 
 class Unreadable(Exception):
@@ -73,7 +78,7 @@ class Subject:
         for loader, fault in sorted((doubts | self.readings.faults).items()):
             if fault.cause in causes:
                 found.setdefault(fault.text, (fault, []))[1].append(loader.name)
-        return [(fault, some(loaders, most=5)) for fault, loaders in found.values()]
+        return [(fault, some(loaders)) for fault, loaders in found.values()]
 
     def with_config(self, config: Json) -> Folder:
         """The folder with this config, and with what else a loader that can now read it needs to agree."""
@@ -104,13 +109,9 @@ class Subject:
         """What the template prints for a finished talk, then for prompts. Empty where it refuses the talk."""
         if self.template is None:
             return []
-        from migrator.templating.sandbox import render
-
-        roles = {f"{role}_token": text for role, text in self.reading.roles.items()}
-        talks = [_TALK, _TALK[:1], [{"role": "system", "content": "Be brief"}, _TALK[0]]]
-        contexts = [roles | {"messages": talk, "add_generation_prompt": talk is not _TALK} for talk in talks]
-        texts = render(self.template[1], contexts, self.folder.place_of(self.template[0]), for_chat=True)
-        return [text for text in texts if isinstance(text, str)] if isinstance(texts[0], str) else []
+        file, template = self.template
+        texts = chat_templates.prompts(template, self.reading.roles, _TALKS, self.folder.place_of(file))
+        return [] if texts[0] is None else [text for text in texts if text is not None]
 
     @cached_property
     def markers(self) -> list[str]:
@@ -120,8 +121,3 @@ class Subject:
             [token.content for token in self.reading.table.values() if token.content in printed] if printed else []
         )
         return list(dict.fromkeys(text for text in any_of(present).findall(printed) if not text.isspace()))
-
-
-def any_of(texts: list[str]) -> re.Pattern[str]:
-    """Matches as tokenizers do: the longest at each place."""
-    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from migrator.loaders import classes
+from migrator.release.chat_templates import any_of
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject, any_of
+from migrator.rules.subject import Subject
 from migrator.wording import some_tokens
 
 # Plain tags such as [INST] and <tools> are often meant as text.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -45,9 +46,7 @@ def own_name(path: str) -> str:
         )
     path = os.path.abspath(path)
     if os.path.isfile(path):
-        path = (
-            os.path.dirname(path) if names.belongs_to_tokenizer(os.path.basename(path)) else os.path.splitext(path)[0]
-        )
+        path = os.path.dirname(path) if _stands_for_its_folder(path) else os.path.splitext(path)[0]
     return os.path.basename(path)
 
 
@@ -75,16 +74,25 @@ def locate_one(path: PathLike) -> Site:
     """The tokenizer at `path` itself, or else the only one under it."""
     sites = locate(os.fspath(path))
     first = next(sites)
-    if first.relative and (more := list(islice(sites, 8))):
+    if first.relative and (more := list(islice(sites, 3))):
         found = some(site.relative for site in (first, *more))
-        raise TokmigError(f"this holds several tokenizers ({found})", os.fspath(path), "Name one of them")
+        raise TokmigError(f"this holds several tokenizers, such as {found}", os.fspath(path), "Name one of them")
     return first
+
+
+def _stands_for_its_folder(path: str) -> bool:
+    name = os.path.basename(path)
+    # Vocabularies go by many names, and a map may be saved under one of them.
+    if "vocab" in name and name.endswith(".json") and name != names.VOCAB_JSON:
+        with suppress(TokmigError):
+            return sniff.format_of(path) not in (names.MAP, names.CONFIG, names.ADDED)
+    return bool(names.belongs_to_tokenizer(name))
 
 
 def _file_site(path: str) -> Site:
     directory, name = os.path.split(path)
     directory = directory or os.curdir
-    if names.belongs_to_tokenizer(name):
+    if _stands_for_its_folder(path):
         return Site(directory, directory=directory)
     kind = sniff.format_of(path)
     if kind == sniff.PRESET:

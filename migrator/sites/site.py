@@ -36,4 +36,4 @@ class Site:
         if not self.aliases:
             return Folder.at(self.directory)
         paths = {name: os.path.join(self.directory, alias) for name, alias in self.aliases.items()}
-        return Folder(self.directory, {name: File(name, path, path.__str__) for name, path in paths.items()})
+        return Folder(self.directory, {name: File.at(path, name) for name, path in paths.items()})

@@ -19,7 +19,7 @@ def format_of(path: str) -> str:
     is_yaml = path.lower().endswith((".yaml", ".yml"))
     if is_yaml and os.path.getsize(path) > limits.PRESET_BYTES:
         return PRESET
-    file = File(names.TOKENIZER, path, path.__str__)
+    file = File.at(path, names.TOKENIZER)
     if not is_yaml and (re.match(rb"\n.\n", file.data, re.DOTALL) or is_tiktoken(file)):
         return names.SENTENCEPIECE
     try:

@@ -31,7 +31,7 @@ def context_of(source: Source) -> Json:
 
 def build(source: Source, path: str) -> Output:
     name = os.path.basename(path)
-    template = File(name, path, path.__str__).text
+    template = File.at(path, name).text
     (text,) = render(template, [context_of(source)], path, tokens=len(source.tokens.tokens))
     if isinstance(text, TemplateError):
         raise text

@@ -57,17 +57,25 @@ class Delivery:
             hint = f"Make a copy to work on: tokmig migrate {shlex.quote(site.place)} --out DIR"
             raise WriteError(error.cause, error.place, hint) from None
 
-    def copy(self, folder: Folder, directory: str, removed: Changes) -> None:
-        """Leaves the folder's files in `directory`, and removes those named in `removed`."""
-        if not self.writes:
-            return
+    def copy(self, old: Folder, new: Folder, directory: str, force: bool) -> None:
+        """Leaves `new` in `directory`. Without `force`, only what is a copy of `old` may be replaced."""
         with self.holding(directory):
-            files = removed | {name: file.data for name, file in folder.files.items()}
+            files: Changes = dict.fromkeys(old.files) | {name: file.data for name, file in new.files.items()}
             present = os.listdir(directory) if os.path.isdir(directory) else []
             if foreign := [name for name in present if name not in files and names.affects_tokens(name)]:
                 cause = f"{some(foreign)} here would mix with the copy"
                 raise WriteError(cause, directory, "Choose an empty folder for `--out`")
-            self.writer.apply(plans.over(directory, files))
+            plan = plans.over(directory, files)
+            lost = [
+                name
+                for name, before, _ in plan.changes
+                if before is not None and not (name in old and before == old[name].data)
+            ]
+            if lost and not force:
+                hint = "Choose an empty folder for `--out`, or pass `--force`"
+                raise WriteError(f"{some(lost)} here would be replaced", directory, hint)
+            if self.writes:
+                self.writer.apply(plan)
 
 
 def under(out: str, relative: str) -> str:

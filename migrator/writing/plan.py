@@ -58,7 +58,8 @@ def _diff(directory: str, change: Change) -> Iterator[str]:
     from migrator.writing.line_diff import unified
 
     path = os.path.join(directory, change.name)
-    labels = [os.devnull if data is None else path for data in (change.before, change.after)]
+    label = f"{path}\t" if " " in path else path  # `patch` reads a name up to a tab, or else up to a space
+    labels = [os.devnull if data is None else label for data in (change.before, change.after)]
     try:
         old, new = ((data or b"").decode() for data in (change.before, change.after))
     except UnicodeDecodeError:

@@ -3,7 +3,8 @@
 import pytest
 
 from migrator import generate, migrate
-from migrator.migration import search, shapes
+from migrator.files import config_tokens
+from migrator.migration import search
 from tests import folders as f
 from tests.oracle.loaders import NAMES
 from tests.random_folders import CLASSES, legacy_folder
@@ -135,13 +136,13 @@ def test_loading_with_other_ids_is_no_repair(make, real):
 
 
 def plant_wrong_flag(monkeypatch):
-    honest = shapes.with_pins
+    honest = config_tokens.with_pins
 
     def buggy(config, pins):
         config = honest(config, pins)
         return config | {f.DECODER: {key: entry | {"rstrip": True} for key, entry in config[f.DECODER].items()}}
 
-    monkeypatch.setattr(shapes, "with_pins", buggy)
+    monkeypatch.setattr(config_tokens, "with_pins", buggy)
 
 
 def test_the_search_rejects_a_planted_bug(make, real, monkeypatch):

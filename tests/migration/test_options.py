@@ -105,3 +105,38 @@ def test_check_and_diff_write_nothing_and_the_diff_applies(make, tokmig, tmp_pat
     assert diff.returncode == 0 and f.snapshot(folder) == before
     subprocess.run(["git", "apply", "-p0"], input=diff.stdout, text=True, check=True, cwd=tmp_path)
     assert tokmig("migrate", "model", "--check").returncode == 0
+
+
+def test_out_replaces_another_tokenizer_only_by_force(make):
+    source, other = make(f.generic(added=["<a>"])), make(f.generic(added=["<b>"]))
+    before = f.snapshot(other)
+    for check in (True, False):
+        assert "--force" in migrate(source, out=other, check=check)[0].message
+    assert f.snapshot(other) == before
+    assert migrate(source, out=other, force=True)[0].status == "migrated"
+    assert f.ids_in(f.load(other / f.CONFIG)) == {"<a>": 260}
+
+
+def test_a_conflict_that_was_copied_can_be_settled_into_the_same_folder(make):
+    source = make(f.generic({f.EXTRA: ["<a|b>"]}))
+    assert [migrate(source, out="copy", prefer=prefer)[0].status for prefer in (None, 5)] == ["conflict", "migrated"]
+
+
+def test_first_id_is_refused_where_the_model_has_other_ids(make):
+    folder = make({f.MAP: LONE_MAP, "config.json": {"bos_token_id": 0}})
+    assert "config.json says 0" in migrate(folder, first_id=100)[0].message
+    assert migrate(folder, first_id=0)[0].status == "migrated"
+
+
+def test_a_folder_with_no_vocabulary_is_not_passed_in_silence(make):
+    (result,) = migrate(make({f.CONFIG: {"tokenizer_class": f.GENERIC, f.DECODER: f.decoder(5, "<a>")}}))
+    assert result.status == "unchanged" and "there is no vocabulary" in result.notes[0]
+
+
+def test_a_diff_of_a_tree_is_alone_on_standard_output_and_applies(make, tokmig, tmp_path):
+    migrate(make(f.gpt2(), "tree/done"))
+    make(f.gpt2(), "tree/to do")
+    diff = tokmig("migrate", "tree", "--dry-run").stdout
+    assert diff.startswith("--- ")
+    subprocess.run(["patch", "-p0"], input=diff, text=True, check=True)
+    assert f.snapshot(tmp_path / "tree/to do") == f.snapshot(tmp_path / "tree/done")

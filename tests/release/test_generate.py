@@ -73,7 +73,7 @@ def test_ids_that_fit_go_into_config_json_but_pad_never_moves(make, preset):
         "pad_token_id": 0,
         "num_beams": 3,
     }
-    assert result.notes == []
+    assert result.notes == ["config.json now has eos_token_id 260"]
 
 
 def test_stop_creates_the_generation_config_and_keeps_the_bases_ids(make, preset):
@@ -132,3 +132,40 @@ def test_a_tokenizer_stands_in_for_a_preset(make):
     out = generate(lone_map, base=make(f.generic())).path
     assert f.ids_in(f.load(f"{out}/{f.CONFIG}")) == {"<a>": 260, "<e>": 261}
     assert f.load(f"{generate(out, targets=['legacy'], out='back').path}/{f.MAP}") == f.load(lone_map / f.MAP)
+
+
+def test_a_processor_keeps_a_template_of_its_own(make, preset):
+    own = {"chat_template.json": {"chat_template": "<image>"}}
+    out = generate(preset("tokens: ['<new>']"), base=make(f.generic({"chat_template": "text"}, files=own))).path
+    assert f.load(f"{out}/chat_template.json") == own["chat_template.json"]
+    assert not Path(out, "chat_template.jinja").exists()
+
+
+def test_every_role_id_that_the_model_states_follows_its_role(make, preset):
+    files = {
+        "config.json": {"vocab_size": 300, "image_token_index": 260, "sep_token_id": 7},
+        "processor_config.json": {"image_token": "<old>"},
+    }
+    base = make(f.generic({f.EXTRA: {"image_token": "<old>"}}, added=["<old>"], files=files))
+    out = generate(preset("roles: {image: '<new>'}"), base=base).path
+    assert f.load(f"{out}/config.json") == {"vocab_size": 300, "image_token_index": 261, "sep_token_id": 7}
+    assert f.load(f"{out}/processor_config.json") == {"image_token": "<new>"}
+
+
+def test_an_eos_that_loses_its_role_still_stops_in_every_target(make, preset):
+    out = generate(preset("extends: chatml"), base=make(f.gpt2(files=MODEL)), targets=["ollama"]).path
+    assert Path(out, "Modelfile").read_text().count("<|endoftext|>") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "words"),
+    [("tokens: [user]", "unified", "`wrap`"), ("rename: {'[unused0]': '<x>'}", "legacy", "the base still has")],
+)
+def test_a_likely_slip_gets_a_note(text, target, words, make, preset):
+    assert words in " ".join(generate(preset(text), base=make(f.bert()), targets=[target]).notes)
+
+
+def test_what_force_removes_or_leaves_of_another_model_is_told(make, preset):
+    out = make(f.gpt2(files=MODEL))
+    notes = " ".join(generate(preset("extends: chatml"), base=make(f.llama()), out=out, force=True).notes)
+    assert "this output: merges.txt" in notes and "config.json here is not from the base" in notes

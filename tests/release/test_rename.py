@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import jinja2
 import pytest
 
-from migrator import TokmigError, generate, rename, undo
+from migrator import TokmigError, check, generate, rename, undo
 from migrator.release.template_text import renamed
 from tests import folders as f
 from tests.oracle.loaders import NAMES
@@ -94,3 +96,26 @@ def test_a_new_name_stays_text_in_the_template(new):
     template = """{# tag #}tag {{ "tag" ~ 'tag<tags>' ~ tag }}{% if "}}" %}tag{% endif %}"""
     printed = jinja2.Template(renamed(template, {"tag": new}, ["tag", "<tags>"])).render(tag="!")
     assert printed == f"{new} {new}{new}<tags>!{new}"
+
+
+@pytest.mark.parametrize(
+    ("old", "template"),
+    [
+        ("<|user|>", "{% for m in messages %}{{ '<|' + m.role + '|>' }}{% endfor %}"),
+        ("user", "{% for m in messages %}{% if m.role == 'user' %}Q{% endif %}{% endfor %}"),
+    ],
+)
+def test_a_rename_that_would_change_the_prompts_is_refused(old, template, make, preset):
+    folder = make(f.generic({"chat_template": template}, added=[old]))
+    with pytest.raises(TokmigError, match="chat template"):
+        rename(folder, old, "<|human|>")
+    out = generate(preset(f"rename: {{'{old}': '<|human|>'}}\nchat_template: '{{{{ 1 }}}}'"), base=folder).path
+    assert holders(Path(out), "user") == []
+
+
+def test_no_command_makes_a_config_beside_an_adapter(make):
+    files = f.without(f.gpt2(files={"config.json": {"model_type": "gpt2"}, "adapter_config.json": {}}), f.CONFIG)
+    folder = make(files)
+    with pytest.raises(TokmigError, match="PEFT"):
+        rename(folder, "<|endoftext|>", "<end>")
+    assert "PEFT" in check(folder, fix=True)[0].notes[0] and not (folder / f.CONFIG).exists()

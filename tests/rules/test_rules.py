@@ -79,3 +79,14 @@ def test_the_built_in_presets_have_no_errors():
     from migrator import resources
 
     assert [result for result in check(list(resources.presets())) if result.status not in ("clean", "findings")] == []
+
+
+def test_the_only_record_of_an_id_is_not_fixed_away(make):
+    folder = make(f.llama({f.DECODER: f.decoder(1, "<s>")}, {f.ADDED: {"<ent>": 310}}))
+    (result,) = check(folder, fix=True, select=["legacy-file-stale"])
+    assert "no other file has `<ent>`" in result.findings[0].message and f.load(folder / f.ADDED) == {"<ent>": 310}
+
+
+def test_an_unreadable_folder_is_not_clean_under_any_rule(make):
+    folder = make(f.generic() | {f.MAP: "{,}"})
+    assert {check(folder, select=[rule])[0].status for rule in rules.NAMES} == {"failed"}

@@ -45,7 +45,7 @@ def test_a_batch_does_all_it_can_in_a_stable_order(make, tokmig, tmp_path):
     statuses = [json.loads(line)["status"] for line in done.stdout.splitlines()]
     assert done.returncode == 2 and statuses == (["failed"] + ["migrated"] * 39) * 3 + ["conflict", "failed"]
     assert "122 folders: 117 migrated, 4 failed, 1 conflict" in done.stderr
-    assert "next: tokmig migrate tree/conflict --prefer 4" in done.stderr
+    assert "next: tokmig migrate tree missing --json --jobs=2 --report report.md --prefer 4" in done.stderr
     report = (tmp_path / "report.md").read_text()
     assert "| 3 | failed: unreadable file |" in report and r"\<a\|b\>" in report
 
@@ -71,3 +71,16 @@ def test_broken_folders_do_not_pile_up_in_memory(make):
         assert not any(type(kept) is Folder and kept.place.startswith("tree/") for kept in gc.get_objects())
     finally:
         gc.enable()
+
+
+def test_a_report_replaces_only_an_earlier_one(make, tokmig, tmp_path):
+    make({"notes.md": "mine"} | f.generic(), "a")
+    assert [tokmig("check", "a", "--report", "report.md").returncode for _ in range(2)] == [0, 0]
+    assert tokmig("check", "a", "--report", "a/notes.md").returncode == 2
+    assert (tmp_path / "a/notes.md").read_text() == "mine"
+
+
+def test_a_map_named_like_a_vocabulary_stands_alone(make):
+    folder = make({"vocab_special_map.json": {"eos_token": "<e>"}})
+    assert migrate(folder / "vocab_special_map.json", first_id=10)[0].status == "migrated"
+    assert f.ids_in(f.load(folder / f.CONFIG)) == {"<e>": 10}
