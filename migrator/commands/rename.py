@@ -4,7 +4,9 @@ from migrator.compare import proof
 from migrator.errors import TokmigError, did_you_mean
 from migrator.files.folder import Folder
 from migrator.loaders.reader import read_all
-from migrator.release.reflagging import lower_case_notes, reflagged
+from migrator.model import Token
+from migrator.release import cautions
+from migrator.release.reflagging import reflagged
 from migrator.release.renaming import renamed
 from migrator.results import Result
 from migrator.sites.locate import PathLike, locate_one
@@ -29,7 +31,9 @@ def rename(
         proof.refuse_config_beside_adapter(tokenizer.folder, folder)
         token_id = tokenizer.reading.id_of(old)
         message = f"{quoted(old)} is now {quoted(new)}" + ("" if token_id is None else f" ({token_id})")
-        notes = lower_case_notes(read_all(folder), [new]) if new != new.lower() else []
+        notes: list[str] = []
+        if not (new.isascii() and new == new.lower()):  # the others need no second reading
+            notes += cautions.on_new_tokens(read_all(folder), [Token(new, special=False)])
         status = "renamed" if folder.changes_from(tokenizer.folder) else "unchanged"
         return delivery.in_place(site, tokenizer.folder, folder, Result(site.place, status, message, notes=notes))
 

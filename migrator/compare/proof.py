@@ -27,10 +27,10 @@ def noticed(
     return merged(found)
 
 
-def refuse(differences: Collection[object], place: str) -> None:
+def refuse(differences: Collection[object], place: str, hint: str = "") -> None:
     if differences:
         cause = f"the proof failed, so nothing was written: {some(map(str, differences), most=3)}"
-        raise ProofError(cause, place)
+        raise ProofError(cause, place, hint)
 
 
 def refuse_config_beside_adapter(old: Folder, new: Folder) -> None:

@@ -80,6 +80,8 @@ def frame_of(
 ) -> Frame:
     """`file` is given where the tokenizer is built from tokenizer.json."""
 
+    in_rust_5 = loader.generation == 5 and cls.rust
+
     def id_of(text: str | None) -> int:
         found = table.ids[text] if text in table.ids else table.vocabulary.id_of(text) if text else None
         return OTHER if found is None else found
@@ -90,13 +92,14 @@ def frame_of(
     def flagged(role: str) -> list[str]:
         key = f"add_{role}_token"
         wanted = values.get(key, cls.defaults.get(key))
+        if not in_rust_5 and not _takes(cls, key, loader):
+            return []
         insists = cls.reframes if loader.generation == 4 else loader is V5_0 and cls.rust and role == "bos"
         if wanted and role not in roles and insists:
             raise Fault(Cause.BAD_SETTING, f"`{key}` is on, but there is no {role} token", key=key)
         return [role] if wanted and role in roles else []
 
     by_flags = of_roles([flagged("bos"), flagged("eos")])
-    in_rust_5 = loader.generation == 5 and cls.rust
     if cls.languages:
         return _UNKNOWN
     if cls.reframes or (in_rust_5 and "add_bos_token" in cls.defaults):
@@ -114,6 +117,12 @@ def frame_of(
     if cls.rust and not in_rust_5 and cls.name in _USUAL_SPELLING:
         return of_roles(sides, {role: cls.defaults.get(f"{role}_token", "") for role in STANDARD_ROLES})
     return of_roles(sides)
+
+
+def _takes(cls: TokenizerClass, flag: str, loader: Loader) -> bool:
+    """A class ignores a flag that it has no default for. One that tokmig does not know may take either."""
+    twin = classes.named(cls.slow, loader) or cls
+    return flag in cls.defaults or flag in twin.defaults or cls.name == "PreTrainedTokenizer"
 
 
 def usual_sides(cls: TokenizerClass) -> tuple[list[str], list[str]] | None:

@@ -21,7 +21,7 @@ _STEP_LISTS = ("normalizers", "pretokenizers", "decoders")
 _UNSAID = {"use_regex": True, "split": True, "invert": False}
 _IDLE = ("type", "trim_offsets", "str_rep")
 _MODEL_KEYS = ("byte_fallback", "ignore_merges", "continuing_subword_prefix", "end_of_word_suffix", "dropout")
-_BERT_SWITCHES = {"do_lower_case": "lowercase", "strip_accents": "", "tokenize_chinese_chars": "handle_chinese_chars"}
+BERT_SWITCHES = {"do_lower_case": "lowercase", "strip_accents": "", "tokenize_chinese_chars": "handle_chinese_chars"}
 
 
 class Pipeline(NamedTuple):
@@ -134,7 +134,7 @@ def pipeline_of(
         return stated_pipeline(file)
     normalizer = None
     if "tokenize_chinese_chars" in cls.defaults or cls.name == "MPNetTokenizer":
-        normalizer = {option or key: values.get(key, cls.defaults.get(key)) for key, option in _BERT_SWITCHES.items()}
+        normalizer = {option or key: values.get(key, cls.defaults.get(key)) for key, option in BERT_SWITCHES.items()}
     sets_prefix = loader is not V4_44 or "add_prefix_space" in cls.defaults
     prefix = values.get(
         "add_prefix_space", None if cls.prefix_needs_model else cls.defaults.get("add_prefix_space", False)

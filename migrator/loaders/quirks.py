@@ -1,12 +1,13 @@
 """What particular classes do to the token list, the token table and the vocabulary."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from migrator import limits
 from migrator.files import spelling
 from migrator.files.jsontext import Json
-from migrator.files.names import EXTRA, LIST
+from migrator.files.names import EXTRA, LIST, ROLE_KEYS
 from migrator.files.vocabulary import Vocabulary
 from migrator.loaders.backends import PythonTable, RustTable, promoted
 from migrator.loaders.classes import TokenizerClass
@@ -16,6 +17,7 @@ from migrator.loaders.releases import V5_0, Loader
 from migrator.model import Token
 
 _NOT_USED = ["<s>NOTUSED", "</s>NOTUSED", "<unk>NOTUSED"]
+_IN_WHISPER = re.compile(r"<\|(startoftranscript|startofprev|notimestamps|translate|transcribe|[a-z]{2}|haw|yue)\|>")
 _FAIRSEQ = ["<s>", "<pad>", "</s>", "<unk>"]
 
 
@@ -135,7 +137,11 @@ def python_entries(
 
     def role(key: str) -> Token:
         value = values.get(key)
-        return value if isinstance(value, Token) else Token(str(value))
+        if not isinstance(value, Token):
+            return Token(str(value))
+        # The base class goes on to make this very object special, unless an earlier role has its text.
+        first = next(other for other in map(values.get, ROLE_KEYS) if other and texts([other]) == [value.content])
+        return promoted(value) if first is value else value
 
     match cls.name:
         case "T5Tokenizer":
@@ -175,3 +181,21 @@ def finish(table: RustTable | PythonTable, declared: Declared, cls: TokenizerCla
             table.add([Token(value) if isinstance(value, str) else promoted(value) for value in spelt])
         case "MBart50Tokenizer" if loader.generation == 5:
             declared.listed.extend(cls.languages.split())
+
+
+def settings_for_list(cls: TokenizerClass, old: Iterable[str], new: Iterable[str]) -> Json:
+    """T5 refuses a list whose sentinels are not as many as `extra_ids`."""
+    before, after = (_listed_sentinels({LIST: listed}) for listed in (old, new))
+    return {"extra_ids": after} if "extra_ids" in cls.defaults and before != after else {}
+
+
+def counts_from_last_listed(cls: TokenizerClass) -> bool:
+    """Whisper takes the id after its last listed token for the first timestamp."""
+    return cls.name == "WhisperTokenizer"
+
+
+def looks_up_by_name(cls: TokenizerClass, text: str) -> bool:
+    """Whether the class's code spells this token out, so that under another name it would not be found."""
+    if cls.name == "WhisperTokenizer":
+        return _IN_WHISPER.fullmatch(text) is not None
+    return text in cls.languages.split()

@@ -50,6 +50,12 @@ class Reading:
     def knows_vocabulary(self) -> bool:
         return not isinstance(self.vocabulary, StatedVocabulary)
 
+    @property
+    def has_its_unknown_token(self) -> bool:
+        """WordPiece looks for it in the vocabulary alone."""
+        is_word_piece = self.pipeline is not None and self.pipeline.model.startswith("WordPiece")
+        return not (is_word_piece and "unk" in self.roles and self.vocabulary.id_of(self.roles["unk"]) is None)
+
     def id_of(self, text: str) -> int | None:
         return self.ids[text] if text in self.ids else self.vocabulary.id_of(text)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from migrator.errors import did_you_mean
 from migrator.files import model_configs
+from migrator.loaders import quirks
 from migrator.model import TokenSet
 from migrator.preset.filling import fill
 from migrator.preset.layers import Budget, Layer, Spec, last_with, latest
@@ -38,19 +39,32 @@ def expand(layers: list[Layer], base: Tokenizer | None) -> tuple[TokenSet, dict[
             missing = next(text for text in old.texts() if not ledger.has(text))
             raise old.error(f"there is no token {quoted(missing)} to rename", did_you_mean(missing, ledger.tokens))
 
+    if base and any(not reading.cls.rust for reading in base.readings.working.values()):
+        _list_former_roles(ledger, before)
     ordered = ledger.in_order()
     usual_order = [*map(ledger.present_name, before.listed), *ordered]
+    wanted_order = list(_list_order(ledger, layers))
+    if base and quirks.counts_from_last_listed(base.reading.cls):
+        last = list(map(ledger.present_name, before.listed[-1:]))
+        usual_order = [text for text in usual_order if text not in last] + last
     stop = dict.fromkeys([*(_stops_of_base(ledger, base) if base else ()), *_stops(ledger, layers)])
     tokens = TokenSet(
         tokens={text: ledger.tokens[text] for text in ordered},
         ids=ledger.ids | {text: token_id for text in stop if (token_id := ledger.id_of(text)) is not None},
         roles=ledger.roles,
-        listed=tuple(t for t in dict.fromkeys([*_list_order(ledger, layers), *usual_order]) if t in ledger.listed),
+        listed=tuple(t for t in dict.fromkeys([*wanted_order, *usual_order]) if t in ledger.listed),
         stop=tuple(stop),
         settings={**before.settings, **settings},
         vocabulary_size=before.vocabulary_size if vocabulary else latest(layers, "first_id"),
     )
     return tokens, {old: new for new, old in ledger.renamed.items() if old != new}
+
+
+def _list_former_roles(ledger: Ledger, base: TokenSet) -> None:
+    """To a Python tokenizer, a token that has lost its role stays special only if it is listed."""
+    for text in map(ledger.present_name, base.roles.values()):
+        if text not in ledger.roles.values() and text not in ledger.named:
+            ledger.listed.setdefault(text)
 
 
 def _add(ledger: Ledger, specs: list[Spec]) -> None:

@@ -7,7 +7,8 @@ from migrator.errors import Conflict, TokmigError
 from migrator.files import names
 from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
-from migrator.loaders import classes
+from migrator.loaders import classes, quirks
+from migrator.loaders.faults import Cause
 from migrator.loaders.frames import OTHER, Frame
 from migrator.loaders.reader import best_of, read_all
 from migrator.loaders.reading import Reading, Readings
@@ -15,8 +16,7 @@ from migrator.loaders.releases import V4_44
 from migrator.loaders.sources import PieceVocabulary
 from migrator.migration.planner import plan_migration
 from migrator.model import STANDARD_ROLES, TokenSet
-from migrator.release import chat_templates, declaring, framing, model_ids, renaming
-from migrator.release.reflagging import lower_case_notes
+from migrator.release import cautions, chat_templates, declaring, framing, model_ids, renaming, stages
 from migrator.source import Source
 from migrator.tokenizer import Tokenizer
 from migrator.wording import quoted, some, some_tokens
@@ -39,25 +39,27 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
             raise Conflict(conflict.cause, conflict.place, "Settle it first with `tokmig migrate --prefer`") from None
         before = base
         notes.append("loaders read the base differently, so it is copied as it is; see `tokmig migrate`")
+    new = {text: token for text, token in tokens.tokens.items() if text not in old.tokens}
+    cautions.refuse_byte_spellings(base, new)
+    if "chat_template" in settings:
+        kept = chat_templates.by_name(settings["chat_template"])
+        if dropped := [name for name in chat_templates.by_name(old.settings.get("chat_template")) if name not in kept]:
+            notes.append(f"the preset's chat template replaces the base's {some_tokens(dropped)} too")
     if source.renames:
         before = Tokenizer.of(renaming.renamed(before, source.renames, "chat_template" not in settings))
     folder = _with_settings(before.folder, settings)
     frame = framing.wanted_frame(before.reading, tokens, flags)
     if changes_tokens:
         _refuse_unknown_numbering(before)
-        notes += _cautions(before)
+        notes += cautions.on_base(before)
         folder = _with_tokens(folder, before, source, frame)
     folder, model_notes = model_ids.with_ids(folder, old, tokens)
     folder = folder.read_back()
     after = read_all(folder)
     proof.refuse(list(_flaws(after, before, tokens if changes_tokens else None, frame)), source.name)
-    new = [text for text in tokens.tokens if text not in old.tokens]
-    if words := [text for text in new if text.isalpha() and tokens.tokens[text].special]:
-        notes.append(
-            f"{some_tokens(words)} will be cut out of any word that holds it, and dropped in decoding; "
-            "if a marker is meant, give the preset a `wrap`"
-        )
-    return Tokenizer(folder, after, best_of(after, folder)), notes + lower_case_notes(after, new) + model_notes
+    notes += cautions.on_new_tokens(after, list(new.values()))
+    notes += cautions.on_frame(after, frame) if changes_tokens else ()
+    return Tokenizer(folder, after, best_of(after, folder)), notes + model_notes
 
 
 def _identity(tokens: TokenSet) -> object:
@@ -74,21 +76,10 @@ def _refuse_unknown_numbering(base: Tokenizer) -> None:
         raise TokmigError(cause, base.folder.place, f"Use a base that has a {names.TOKENIZER}")
 
 
-def _cautions(base: Tokenizer) -> Iterator[str]:
-    reading = base.reading
-    if not reading.verified:
-        name = classes.declared_name(base.folder) or "its class"
-        yield f"tokmig is not checked against {name}; confirm the release with `verify --compatible --loader 4.57`"
-    for loader, other in base.readings.working.items():
-        if moved := [text for text, token_id in other.ids.items() if reading.ids.get(text, token_id) != token_id]:
-            kept = f"the release has {reading.loader.name}'s"
-            yield f"in the base, {loader.name} gives {some_tokens(moved)} another id; {kept}"
-
-
 def _with_settings(folder: Folder, settings: Json) -> Folder:
     plain = {key: value for key, value in settings.items() if key != "chat_template"}
     if plain:
-        folder = folder.with_json(names.CONFIG, folder.config | plain)
+        folder = stages.with_switches(folder.with_json(names.CONFIG, folder.config | plain), plain)
     if "chat_template" in settings:
         folder = chat_templates.with_templates(folder, chat_templates.by_name(settings["chat_template"]))
     return folder
@@ -103,9 +94,12 @@ def _with_tokens(folder: Folder, before: Tokenizer, source: Source, frame: Frame
     # 5.x lists a SentencePiece model's control pieces unless it is given a list, if only an empty one.
     has_list = any(reading.listed for reading in readings)
     config: Json = folder.config | ({names.LIST: []} if has_list else {}) | {names.DECODER: {}}
+    config |= quirks.settings_for_list(before.reading.cls, before.reading.listed, tokens.listed)
     folder = declaring.declared(
         folder.with_json(names.CONFIG, config), tokens.table, dropped | dict(tokens.roles), tokens.listed
     )
+    if "unk" in tokens.roles and tokens.roles["unk"] != before.tokens.roles.get("unk"):
+        folder = stages.with_unknown_token(folder, tokens.roles["unk"])
     if OTHER not in frame.before + frame.after:
         texts = {
             i: tokens.table[i].content if i in tokens.table else before.reading.text_of(i) or ""
@@ -125,7 +119,9 @@ def _flaws(after: Readings, before: Tokenizer, tokens: TokenSet | None, frame: F
     found: dict[str, list[str]] = {}
     for loader, old in before.readings.loaded.items():
         if loader not in after.loaded:
-            found.setdefault(f"it would not load ({after.faults[loader]})", []).append(loader.name)
+            fault = after.faults[loader]
+            remedy = f"; set `{fault.key}` under `config`" if fault.cause is Cause.BAD_SETTING else ""
+            found.setdefault(f"it would not load ({fault}{remedy})", []).append(loader.name)
         elif tokens and old.knows_vocabulary and (old.cls.rust or not old.doubt):
             for flaw in _misreadings(after.loaded[loader], old, tokens, before.tokens, frame):
                 found.setdefault(flaw, []).append(loader.name)
@@ -144,12 +140,12 @@ def _misreadings(reading: Reading, base: Reading, tokens: TokenSet, old: TokenSe
     for role in STANDARD_ROLES if reading.loader is V4_44 else (*STANDARD_ROLES, *tokens.own_roles):
         if reading.roles.get(role) != tokens.roles.get(role):
             yield f"the {role} token would be {quoted(str(reading.roles.get(role)))}"
-    if reading.frame != frame and OTHER not in (
-        *frame.before,
-        *frame.after,
-        *reading.frame.before,
-        *reading.frame.after,
-    ):
+    if not reading.has_its_unknown_token and base.has_its_unknown_token:
+        yield "WordPiece would raise, since its unk token must be in the vocabulary (rename a slot for it)"
+    if cautions.frames_differ(reading.frame, frame) and not cautions.cannot_frame(reading, frame):
         got_ids, wanted = ([*one.before, "TEXT", *one.after] for one in (reading.frame, frame))
         framed = f"the class would frame a text as {' '.join(map(str, got_ids))}, not {' '.join(map(str, wanted))}"
-        yield f"{framed} (keep the base's bos and eos and use `stop`, or give cls and sep the new tokens too)"
+        if list(map(len, reading.frame)) == list(map(len, frame)):
+            yield f"{framed} (keep the base's bos and eos and use `stop`, or give cls and sep the new tokens too)"
+        else:
+            yield f"{framed} (see to `add_bos_token` and `add_eos_token` under `config`)"

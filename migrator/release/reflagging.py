@@ -8,14 +8,13 @@ from migrator.errors import TokmigError
 from migrator.files import names
 from migrator.files.folder import Folder
 from migrator.files.sentencepiece_model import CONTROL, USER_DEFINED, SentencePieceModel
-from migrator.loaders.reading import Readings
 from migrator.loaders.releases import V4_57_SLOW
 from migrator.loaders.sources import PieceVocabulary
 from migrator.migration.planner import plan_migration
 from migrator.model import Token
 from migrator.release import declaring
 from migrator.tokenizer import Tokenizer
-from migrator.wording import quoted, some_tokens
+from migrator.wording import quoted
 
 
 def with_decoder(folder: Folder) -> Folder:
@@ -51,17 +50,3 @@ def with_piece_types(folder: Folder, name: str, types: dict[str, int]) -> Folder
     if all(types.get(piece, kind) == kind for piece, kind in zip(model.pieces, model.types, strict=True)):
         return folder
     return folder.with_changes({name: model.rewritten({}, types)})
-
-
-def lower_case_notes(readings: Readings, texts: Collection[str]) -> list[str]:
-    """An uncased Python tokenizer of 4.x lowers a text first, and spares only some tokens."""
-    slow = readings.working.get(V4_57_SLOW)
-    if slow is None or slow.cls.rust or not slow.settings.get("do_lower_case"):
-        return []
-    spared = {
-        *slow.special,
-        *(token.content for token in slow.table.values() if token.normalized and not token.special),
-    }
-    if missed := [text for text in texts if text != text.lower() and text in slow.ids and text not in spared]:
-        return [f"with `use_fast=False`, 4.x lowers a text before it looks for {some_tokens(missed)}: use lower case"]
-    return []

@@ -13,7 +13,7 @@ from migrator.files import names
 from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.files.vocabulary import Vocabulary, merges_of
-from migrator.loaders import sources
+from migrator.loaders import quirks, sources
 from migrator.loaders.reader import read_all
 from migrator.loaders.reading import Reading, Readings
 from migrator.model import STANDARD_ROLES
@@ -38,7 +38,7 @@ def renamed(tokenizer: Tokenizer, pairs: Pairs, keeps_template: bool = True) -> 
         loaded |= {loader: without_normalized(one) for loader, one in loaded.items() if ignores_normalized(one)}
     # Settings and the pipeline hold token text too, and have been renamed with it.
     noticed = proof.noticed(expected, readings, ignore=("setting", "pipeline"))
-    proof.refuse(noticed, folder.place)
+    proof.refuse(noticed, folder.place, "The class supplies this token itself; rename another, or add a new one")
     if keeps_template:
         refuse_changed_prompts(folder, after, tokenizer.tokens, pairs)
     return after
@@ -56,6 +56,8 @@ def _refuse_unsafe(tokenizer: Tokenizer, pairs: Pairs) -> None:
         if old not in tokenizer.tokens.tokens and not _is_marker(old):
             cause = f"{quoted(old)} is an ordinary token, and text that holds it would encode differently"
             raise TokmigError(cause, folder.place, "Rename an added token or an unused slot")
+        if quirks.looks_up_by_name(reading.cls, old):
+            raise TokmigError(f"{quoted(old)} cannot be renamed: {reading.cls.name} looks it up by name", folder.place)
         if old in in_vocabulary and names.VOCAB_TXT in folder and (new != new.strip() or len(new.splitlines()) > 1):
             raise TokmigError(f"{names.VOCAB_TXT} cannot hold {quoted(new)}, for its white space", folder.place)
 
@@ -81,9 +83,7 @@ def _with_class_tokens(folder: Folder, old: Reading, pairs: Pairs) -> Folder:
     listed = [pairs.get(text, text) for text in old.listed]
     if listed != list(old.listed) and not declared.get(names.LIST) and not isinstance(declared.get(names.EXTRA), list):
         keys[names.LIST] = listed
-    sentinels = [sum("<extra_id_" in text for text in texts) for texts in (old.listed, listed)]
-    if "extra_ids" in old.cls.defaults and sentinels[0] != sentinels[1]:
-        keys["extra_ids"] = sentinels[1]
+    keys |= quirks.settings_for_list(old.cls, old.listed, listed)
     return folder.with_json(names.CONFIG, folder.config | keys) if keys else folder
 
 

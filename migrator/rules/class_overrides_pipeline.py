@@ -23,7 +23,13 @@ def find(subject: Subject) -> Iterator[Problem]:
                 if stage != "decoder" and ours != theirs:
                     evidence = f"{reading.cls.name} replaces the {stage} {quoted(ours)} with {quoted(theirs)}"
                     harm = f"transformers {loader.name} can give other ids than {names.TOKENIZER} does"
-                    yield Problem(names.TOKENIZER, evidence, harm, f"Name `{classes.GENERIC}` as the class")
+                    # Normalised with a prefix, `<s>` becomes another text, which 5.x would not know as special.
+                    is_safe = "Prepend" not in stated.normalizer or not any(
+                        token.special and token.normalized for token in subject.reading.table.values()
+                    )
+                    first = "" if is_safe else ", once no special token is `normalized`"
+                    advice = f"Name `{classes.GENERIC}` as the class{first}"
+                    yield Problem(names.TOKENIZER, evidence, harm, advice, fixable=is_safe)
                     return
 
 

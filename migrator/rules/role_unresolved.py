@@ -34,14 +34,7 @@ def find(subject: Subject) -> Iterator[Problem]:
             evidence = f"`{key}` is {quoted(text)}, which has no id in any file"
             yield Problem(name, evidence, harm, "Name an existing token, or add it with `tokmig generate`")
     unknown = reading.roles.get("unk")
-    is_word_piece = reading.pipeline is not None and reading.pipeline.model.startswith("WordPiece")
-    if (
-        unknown in stated
-        and unknown
-        and is_word_piece
-        and not subject.tokenizer_json
-        and reading.vocabulary.id_of(unknown) is None
-    ):
+    if unknown and unknown in stated and not subject.tokenizer_json and not reading.has_its_unknown_token:
         harm = "WordPiece raises on the first word that it does not know"
         yield Problem(
             names.VOCAB_TXT, f"the unk token {quoted(unknown)} is not in the vocabulary", harm, "Add it there"

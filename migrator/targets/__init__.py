@@ -36,6 +36,8 @@ def summary(name: str) -> str:
 def require_ids(source: Source, target: str) -> None:
     if missing := source.tokens.unnumbered:
         hint = "Give `first_id` or `base` in the preset, or `--base`"
+        if source.inputs:
+            hint = f"{source.inputs[-1]} has no vocabulary, so give a base that has one, or `first_id` in a preset"
         raise UnknownIds(
             f"the {target} target needs ids, and there are none for {some_tokens(missing)}", source.name, hint
         )
