@@ -13,9 +13,10 @@ from migrator.files.folder import Folder
 from migrator.files.names import is_vocabulary
 from migrator.tokenizer import Tokenizer
 from tests import folders as f
-from tests.conftest import _own_journal_and_directory, real  # noqa: F401
+from tests.conftest import _own_journal_and_directory, preset, real  # noqa: F401
 from tests.oracle.loaders import NAMES
 from tests.preset.samples import SAMPLES
+from tests.release.test_generate import assert_a_release_is_the_same_everywhere
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SETS = ["corpus", "edge-cases"]
@@ -75,7 +76,7 @@ def test_prefer_settles_the_conflicts(name, prefer, loader):
 @pytest.mark.parametrize("name", SETS)
 def test_prune_changes_nothing_and_leaves_ollama_its_files(name):
     tree = copy_of(name)
-    assert judged(name, migrate(tree, prune=True), "4.57", "5.27") == []
+    assert judged(name, migrate(tree, prune=True)) == []
     for model in (SHARED / name).glob("*/tokenizer.model"):
         assert {path.name for path in model.parent.iterdir()} <= {p.name for p in (tree / model.parent.name).iterdir()}
 
@@ -106,6 +107,12 @@ def test_every_folder_that_a_loader_refuses_has_a_finding(real):  # noqa: F811
         if not (is_explained or "auto_map" in Folder.at(result.path).config):
             errors = filter(None, (real.error(name, result.path) for name in NAMES))
             assert [error for error in errors if "PreTrainedConfig" not in error] == [], result.path
+
+
+def test_a_release_on_a_real_sentencepiece_only_llama(preset, real):  # noqa: F811
+    base = SHARED / "corpus/tpu-vila1-5"
+    assert not (base / f.TOKENIZER).exists()
+    assert_a_release_is_the_same_everywhere(base, [1], [], preset, real)
 
 
 def test_every_sound_folder_comes_back_over_its_own_base():

@@ -120,7 +120,8 @@ def _flaws(after: Readings, before: Tokenizer, tokens: TokenSet | None, frame: F
     for loader, old in before.readings.loaded.items():
         if loader not in after.loaded:
             fault = after.faults[loader]
-            remedy = f"; set `{fault.key}` under `config`" if fault.cause is Cause.BAD_SETTING else ""
+            is_setting = fault.cause is Cause.BAD_SETTING and fault.key not in names.ROLE_KEYS
+            remedy = f"; set `{fault.key}` under `config`" if is_setting else ""
             found.setdefault(f"it would not load ({fault}{remedy})", []).append(loader.name)
         elif tokens and old.knows_vocabulary and (old.cls.rust or not old.doubt):
             for flaw in _misreadings(after.loaded[loader], old, tokens, before.tokens, frame):

@@ -29,7 +29,10 @@ MODEL = {"config.json": {"vocab_size": 260, "eos_token_id": 259, "pad_token_id":
 @pytest.mark.parametrize("kind", BASES)
 def test_a_release_is_the_same_everywhere_before_and_after_a_rename(kind, hub_model, make, preset, real):
     model, before, after = BASES[kind]
-    base = hub_model(model) if model else make(f.llama())
+    assert_a_release_is_the_same_everywhere(hub_model(model) if model else make(f.llama()), before, after, preset, real)
+
+
+def assert_a_release_is_the_same_everywhere(base, before, after, preset, real):
     start = show(base).tokens.length
     out = Path(generate(preset(RELEASE.format(first_slot=start + 10)), base=base).path)
     ids = [*before, start, start + 2, start + 1, start + 134, *([start + 1] if after == "eos" else after)]
