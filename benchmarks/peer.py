@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import nullcontext, suppress
 
 os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="critical")
 
@@ -11,8 +12,9 @@ from transformers import AutoTokenizer
 job, *folders = sys.argv[1:]
 start = time.process_time()
 for folder in folders:
-    tokenizer = AutoTokenizer.from_pretrained(folder)
-    if job == "release":
-        tokenizer.add_special_tokens({"additional_special_tokens": [f"<|reserved_{i}|>" for i in range(256)]})
-    tokenizer.save_pretrained(folder)
+    with suppress(Exception) if job == "resave what loads" else nullcontext():
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        if job == "release":
+            tokenizer.add_special_tokens({"additional_special_tokens": [f"<|reserved_{i}|>" for i in range(256)]})
+        tokenizer.save_pretrained(folder)
 print(time.process_time() - start)
