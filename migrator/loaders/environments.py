@@ -23,18 +23,20 @@ def python_for(loader: str) -> str:
     supported = {known.series: known.release for known in LOADERS}
     release = version[1] + version[2] if version[2] else supported.get(version[1], f"{version[1]}.*")
     packages = [f"transformers=={release}", "sentencepiece", "protobuf", "jinja2", "tiktoken"]
-    return environment(f"transformers-{release.removesuffix('.*')}", packages)
+    # Before 4.45, transformers needs a `tokenizers` that was never built for Python 3.13.
+    is_too_new = sys.version_info >= (3, 13) and tuple(map(int, version[1].split("."))) < (4, 45)
+    return environment(f"transformers-{release.removesuffix('.*')}", packages, ">=3.11,<3.13" if is_too_new else "")
 
 
-def environment(name: str, packages: list[str]) -> str:
-    """The interpreter of a cached environment that holds `packages`."""
+def environment(name: str, packages: list[str], python_version: str = "") -> str:
+    """The interpreter of a cached environment that holds `packages`. uv finds or fetches `python_version`."""
     home = Path(platformdirs.user_cache_dir("tokmig"), name)
     python = str(home / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
     if not ((home / "ready").exists() and os.path.exists(python)):
         print(f"Setting up {name} in {home}", file=sys.stderr)
         shutil.rmtree(home, ignore_errors=True)
         try:
-            _uv("venv", "--python", sys.executable, str(home))
+            _uv("venv", "--python", python_version or sys.executable, str(home))
             _uv("pip", "install", "--compile-bytecode", "--python", python, *packages)
         except TokmigError:
             shutil.rmtree(home, ignore_errors=True)

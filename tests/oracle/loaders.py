@@ -1,11 +1,27 @@
 """The five real loaders, each started when it is first asked."""
 
+import os
+import sys
+from functools import cache
+
+import pytest
+
+from migrator.errors import TokmigError
 from migrator.files.folder import Folder
+from migrator.loaders.environments import python_for
 from migrator.loaders.reader import read_all
 from migrator.loaders.real import RealLoader, probe_texts
 from migrator.loaders.releases import LOADERS
 
 NAMES = [loader.name for loader in LOADERS]
+
+
+@cache
+def _why_not_4_44():
+    try:
+        python_for("4.44")
+    except TokmigError as error:
+        return None if os.environ.get("TOKMIG_TEST_EVERYTHING") else f"4.44 needs Python 3.11 or 3.12: {error}"
 
 
 class RealLoaders:
@@ -14,6 +30,8 @@ class RealLoaders:
 
     def __getitem__(self, name):
         if name not in self._started:
+            if name == "4.44" and sys.version_info >= (3, 13) and (reason := _why_not_4_44()):
+                pytest.skip(reason)
             self._started[name] = self._stack.enter_context(RealLoader(name))
         return self._started[name]
 
