@@ -10,12 +10,14 @@ from pathlib import Path
 import migrator.loaders
 from migrator.loaders.environments import python_for
 from migrator.loaders.releases import LOADERS
+from tests.oracle.loaders import require
 
 HOME = Path(migrator.loaders.__file__).parent / "measured"
 
 
 def measure(series, names=()):
     script = Path(__file__).with_name("measure_classes.py")
+    require(series)
     command = [python_for(series), script, *names]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return json.loads(output.splitlines()[-1])

@@ -24,14 +24,18 @@ def _why_not_4_44():
         return None if os.environ.get("TOKMIG_TEST_EVERYTHING") else f"4.44 needs Python 3.11 or 3.12: {error}"
 
 
+def require(name):
+    if name == "4.44" and sys.version_info >= (3, 13) and (reason := _why_not_4_44()):
+        pytest.skip(reason)
+
+
 class RealLoaders:
     def __init__(self, stack):
         self._stack, self._started = stack, {}
 
     def __getitem__(self, name):
         if name not in self._started:
-            if name == "4.44" and sys.version_info >= (3, 13) and (reason := _why_not_4_44()):
-                pytest.skip(reason)
+            require(name)
             self._started[name] = self._stack.enter_context(RealLoader(name))
         return self._started[name]
 
