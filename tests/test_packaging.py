@@ -26,7 +26,7 @@ def test_an_installed_tokmig_has_its_presets_and_needs_no_transformers(source, t
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, project)
     if source == "wheel":
-        run(uv, "build", project, "--out-dir", "dist")
+        run(uv, "build", "--python", sys.executable, project, "--out-dir", "dist")
         (package,) = Path("dist").glob("*.whl")
     else:
         for step in (
