@@ -54,3 +54,6 @@ class TokenSet(Struct, frozen=True, dict=True):
     def own_roles(self) -> dict[str, str]:
         """The roles that are particular to this model, such as `image`."""
         return {role: text for role, text in self.roles.items() if role not in STANDARD_ROLES}
+
+    def role_id(self, role: str) -> int | None:
+        return self.ids.get(self.roles.get(role, ""))

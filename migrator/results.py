@@ -7,6 +7,8 @@ from msgspec import Struct
 from migrator import errors
 
 Severity = Literal["error", "warning", "advice"]
+# "yes": `--fix` mends it. "ask": only with `--select` too.
+FixMode = Literal["yes", "ask", "no"]
 
 _CAUSES: dict[type[Exception], str] = {
     errors.Conflict: "loaders disagree",
@@ -25,8 +27,7 @@ class Finding(Struct, frozen=True):
     severity: Severity
     file: str
     message: str
-    # "yes": `--fix` mends it. "ask": only with `--select` too.
-    fix: Literal["yes", "ask", "no"] = "no"
+    fix: FixMode = "no"
 
 
 class Result(Struct, omit_defaults=True):

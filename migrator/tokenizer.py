@@ -12,6 +12,7 @@ from migrator.files.jsontext import Json
 from migrator.loaders import arguments, settings
 from migrator.loaders.reader import best_of, read_all
 from migrator.loaders.reading import Reading, Readings
+from migrator.loaders.releases import V4_57_SLOW
 from migrator.model import TokenSet
 
 
@@ -29,6 +30,11 @@ class Tokenizer:
     @property
     def has_vocabulary(self) -> bool:
         return self.reading.knows_vocabulary
+
+    @property
+    def plain_reading(self) -> Reading:
+        """The Python class reads the plain vocabulary file, which can be shorter than tokenizer.json's."""
+        return self.readings.working.get(V4_57_SLOW, self.reading)
 
     @cached_property
     def tokens(self) -> TokenSet:

@@ -58,7 +58,7 @@ def generate(
 
 def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
     total = Output({})
-    for name in sorted(set(wanted), key=lambda name: registry.NAMES.index(name) if name in registry.NAMES else -1):
+    for name in sorted(set(wanted), key=registry.NAMES.index):
         output = registry.builder(name)(source)
         if name == "v5" and "unified" in wanted:
             output.files = {f"v5/{file}": data for file, data in output.files.items()}

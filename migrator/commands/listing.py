@@ -16,7 +16,7 @@ def listing(kind: str) -> list[dict[str, str]]:
         {
             "name": name,
             "severity": rule.severity,
-            "fix": "no" if rule.fix is None else "ask" if rule.asks else "yes",
+            "fix": rule.fix_mode,
             "summary": rule.summary,
         }
         for name, rule in found.items()

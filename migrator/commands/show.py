@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from migrator.files import config_tokens, names, spelling
+from migrator.files import config_tokens, names
 from migrator.loaders import sources
 from migrator.model import Token, TokenSet
 from migrator.sites.locate import PathLike, locate_one
@@ -68,9 +68,9 @@ def _of_tokenizer(tokenizer: Tokenizer, path: str) -> Overview:
 def _token_origins(tokenizer: Tokenizer, live: tuple[str, ...]) -> Callable[[str], str]:
     """Later files win, as they do in the loaders."""
     folder = tokenizer.folder
-    origins: dict[str | None, str] = {}
+    origins: dict[str, str] = {}
     for name in reversed(live):
-        origins |= dict.fromkeys(map(spelling.text_of, config_tokens.spelt_tokens(folder.json(name))), name)
+        origins |= dict.fromkeys(config_tokens.named_texts(folder.json(name)), name)
     if names.MAP in live:
         origins |= dict.fromkeys(folder.json(names.ADDED), names.ADDED)
     if file := sources.tokenizer_json(folder):

@@ -25,6 +25,10 @@ class _DuplicateKey(Exception):
     pass
 
 
+def pointer_error(place: str) -> FileError:
+    return FileError("this is a Git LFS pointer, not the file itself", place, "Run `git lfs pull`")
+
+
 def to_text(data: bytes, place: str) -> str:
     try:
         return data.decode(json.detect_encoding(data))
@@ -89,7 +93,7 @@ def _explained(error: json.JSONDecodeError, place: str) -> FileError:
     if not before and not after:
         return FileError("the file is empty", here, again)
     if text.startswith(LFS_POINTER.decode()):
-        return FileError("this is a Git LFS pointer, not the file itself", here, "Run `git lfs pull`")
+        return pointer_error(here)
     if after.startswith("<<<<<<<"):
         return FileError("a merge conflict marker is left in the file", here, "Finish the merge")
     if after.startswith("```"):

@@ -19,6 +19,10 @@ def is_tiktoken(file: File) -> bool:
     return file.name.endswith(".tiktoken") or re.match(rb"[A-Za-z0-9+/=]+ \d+\r?\n", file.data) is not None
 
 
+def is_piece_model(file: File) -> bool:
+    return file.name.endswith((".model", ".spm")) and not is_tiktoken(file)
+
+
 class SentencePieceModel:
     def __init__(self, file: File) -> None:
         self._data, self._place = file.data, file.place

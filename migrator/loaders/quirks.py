@@ -9,6 +9,7 @@ from migrator.files import spelling
 from migrator.files.jsontext import Json
 from migrator.files.names import EXTRA, LIST, ROLE_KEYS
 from migrator.files.vocabulary import Vocabulary
+from migrator.loaders.arguments import text
 from migrator.loaders.backends import PythonTable, RustTable, promoted
 from migrator.loaders.classes import TokenizerClass
 from migrator.loaders.declared import Declared, texts
@@ -140,7 +141,7 @@ def python_entries(
         if not isinstance(value, Token):
             return Token(str(value))
         # The base class goes on to make this very object special, unless an earlier role has its text.
-        first = next(other for other in map(values.get, ROLE_KEYS) if other and texts([other]) == [value.content])
+        first = next(other for other in map(values.get, ROLE_KEYS) if other and text(other) == value.content)
         return promoted(value) if first is value else value
 
     match cls.name:
@@ -170,7 +171,7 @@ def finish(table: RustTable | PythonTable, declared: Declared, cls: TokenizerCla
             for key in ("unk_token", "pad_token") if loader.generation == 4 else ("unk_token",):
                 if (
                     key in declared.roles
-                    and table.vocabulary.id_of(texts([declared.roles[key]])[0]) is None
+                    and table.vocabulary.id_of(text(declared.roles[key])) is None
                     and table.vocabulary.size <= limits.HIGHEST_ID
                 ):
                     raise Fault(Cause.BAD_SETTING, f"{cls.name} needs `{key}` to be in its vocabulary", key=key)

@@ -1,6 +1,5 @@
 """The one reader: a folder and a loader in, that loader's view of the tokenizer out."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -26,9 +25,9 @@ from migrator.model import Token
 from migrator.wording import some
 
 
-def read_all(folder: Folder, supplied: Supplied | None = None, loaders: Iterable[Loader] = LOADERS) -> Readings:
+def read_all(folder: Folder, supplied: Supplied | None = None) -> Readings:
     found = Readings({}, {})
-    for loader in loaders:
+    for loader in LOADERS:
         try:
             found.loaded[loader] = read(folder, loader, supplied)
         except Fault as fault:

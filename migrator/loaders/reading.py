@@ -56,6 +56,9 @@ class Reading:
         is_word_piece = self.pipeline is not None and self.pipeline.model.startswith("WordPiece")
         return not (is_word_piece and "unk" in self.roles and self.vocabulary.id_of(self.roles["unk"]) is None)
 
+    def role_id(self, role: str) -> int | None:
+        return self.ids.get(self.roles.get(role, ""))
+
     def id_of(self, text: str) -> int | None:
         return self.ids[text] if text in self.ids else self.vocabulary.id_of(text)
 

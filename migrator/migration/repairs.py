@@ -46,8 +46,8 @@ _REWRITES: dict[Cause, Callable[[Json], Json]] = {
     Cause.CLASS_UNPORTABLE: portable_class,
     Cause.UNTYPED_OBJECT: typed_objects,
 }
-BY_DROPPING_THE_KEY = (Cause.NULL_SETTING, Cause.METHOD_NAME, Cause.DEAD_PATH, Cause.PREFIX_NEEDS_MODEL)
-_ALL = (*_REWRITES, *BY_DROPPING_THE_KEY)
+_BY_DROPPING_THE_KEY = (Cause.NULL_SETTING, Cause.METHOD_NAME, Cause.DEAD_PATH, Cause.PREFIX_NEEDS_MODEL)
+_ALL = (*_REWRITES, *_BY_DROPPING_THE_KEY)
 
 
 def may_help(readings: Readings) -> bool:

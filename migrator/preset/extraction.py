@@ -12,7 +12,7 @@ from migrator.files import names
 from migrator.model import FLAGS, Token, TokenSet
 from migrator.preset.folding import fold
 from migrator.preset.ranges import RANGE, Pattern
-from migrator.preset.schema import Entry, Preset
+from migrator.preset.schema import Entry, Preset, is_inline_template
 from migrator.tokenizer import Tokenizer
 from migrator.wording import some_tokens
 
@@ -28,7 +28,7 @@ def preset_for(tokenizer: Tokenizer, base: str | None = None) -> Preset:
     writer = _Writer(tokens)
     settings = dict(tokens.settings)
     template = settings.get("chat_template")
-    is_inline = isinstance(template, str) and ("{{" in template or "{%" in template)
+    is_inline = isinstance(template, str) and is_inline_template(template)
     order = writer.order
     return Preset(
         base=base,

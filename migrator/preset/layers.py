@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from migrator import limits, resources
-from migrator.errors import FileError, LimitError, PresetError, suggest
+from migrator.errors import LimitError, PresetError, suggest
 from migrator.files import jsontext
 from migrator.preset import yaml_tree
 from migrator.preset.ranges import Pattern
@@ -86,7 +86,7 @@ def _read(path: str) -> Layer:
     if len(data) > limits.PRESET_BYTES:
         raise LimitError(f"the preset is over the limit of {limits.PRESET_BYTES // limits.MEGABYTE} MB", path)
     if data.startswith(jsontext.LFS_POINTER):
-        raise FileError("this is a Git LFS pointer, not the file itself", path, "Run `git lfs pull`")
+        raise jsontext.pointer_error(path)
     return layer_of(jsontext.to_text(data, path), path)
 
 

@@ -53,5 +53,10 @@ class Preset(Struct, forbid_unknown_fields=True, omit_defaults=True):
     config: Annotated[dict[str, Any], _about("Other tokenizer_config.json keys, passed through")] = {}
 
 
+def is_inline_template(text: str) -> bool:
+    """Whether a `chat_template` is Jinja itself, and not a name or a path."""
+    return "{{" in text or "{%" in text
+
+
 def json_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Preset)}

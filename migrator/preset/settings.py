@@ -10,6 +10,7 @@ from migrator.files.folder import File
 from migrator.files.jsontext import Json
 from migrator.loaders.arguments import template_text
 from migrator.preset.layers import Layer
+from migrator.preset.schema import is_inline_template
 from migrator.wording import quoted
 
 _LISTS = {names.LIST: "tokens", names.EXTRA: "roles", names.OWN_ROLES: "roles"}
@@ -60,7 +61,7 @@ def _merged(old: Any, new: Any) -> Any:
 
 
 def _chat_template(value: str, layer: Layer) -> str:
-    if "{{" in value or "{%" in value:
+    if is_inline_template(value):
         return value
     built_in = resources.chat_templates()
     path = str(built_in[value]) if value in built_in else layer.beside(value)

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from migrator.preset.schema import Preset
+from migrator.preset.schema import Preset, is_inline_template
 
 _WIDTH = 110
 _BARE = re.compile(r"(?!(null|true|false|yes|no|on|off|y|n)$)[a-z_][\w<>.]*", re.ASCII | re.IGNORECASE)
@@ -58,8 +58,9 @@ def _mapping(members: dict[str, Any], indent: str) -> Iterator[str]:
 
 
 def _fits_a_block(text: str) -> bool:
-    is_template = "{{" in text or "{%" in text
-    tidy_ends = not text[0].isspace() and not text.removesuffix("\n")[-1].isspace() if is_template else False
+    if not is_inline_template(text):
+        return False
+    tidy_ends = not text[0].isspace() and not text.removesuffix("\n")[-1].isspace()
     return tidy_ends and len(text) > 60 and text.replace("\n", "").isprintable()
 
 

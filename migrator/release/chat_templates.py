@@ -1,6 +1,5 @@
 """A chat template, in each place where some consumer looks for it."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -61,8 +60,3 @@ def prompts(template: str, roles: Mapping[str, str], talks: list[Json], place: s
     shared = {f"{role}_token": text for role, text in roles.items()} | {"add_generation_prompt": True}
     texts = render(template, [shared | talk for talk in talks], place, for_chat=True)
     return [text if isinstance(text, str) else None for text in texts]
-
-
-def any_of(texts: list[str]) -> re.Pattern[str]:
-    """Matches as tokenizers do: the longest at each place."""
-    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")

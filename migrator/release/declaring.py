@@ -7,7 +7,6 @@ from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.files.names import EXTRA, LIST, OWN_ROLES
 from migrator.loaders import sources
-from migrator.loaders.releases import V4_57_SLOW
 from migrator.model import STANDARD_ROLES, Token, TokenSet
 from migrator.tokenizer import Tokenizer
 
@@ -74,9 +73,7 @@ def added_ids(tokens: TokenSet, vocabulary_size: int | None) -> dict[str, int]:
 
 def legacy_files(tokenizer: Tokenizer, tokens: TokenSet, as_objects: Collection[str] = ()) -> dict[str, Json]:
     """The map and added_tokens.json that belong in this tokenizer's folder."""
-    folder = tokenizer.folder
-    # The Python class reads the plain vocabulary file, which can be shorter than tokenizer.json's.
-    plain = tokenizer.readings.working.get(V4_57_SLOW, tokenizer.reading)
+    folder, plain = tokenizer.folder, tokenizer.plain_reading
     size = plain.vocabulary.size if plain.knows_vocabulary else min(folder.json(names.ADDED).values(), default=None)
     if names.SENTENCEPIECE in folder:
         as_objects = [*as_objects, "list"]  # Ollama crashes on strings there

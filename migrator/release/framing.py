@@ -36,7 +36,7 @@ def with_flags(folder: Folder, frame: Frame, tokens: TokenSet) -> Folder:
     """The config's flags say what the frame is, if they can. 5.x goes by them where there is no tokenizer.json."""
     flags = {}
     for role, side in zip(("bos", "eos"), frame, strict=True):
-        if side not in ((), (tokens.ids.get(tokens.roles.get(role, "")),)):
+        if side not in ((), (tokens.role_id(role),)):
             return folder
         flags[f"add_{role}_token"] = bool(side)
     return folder.with_json(names.CONFIG, folder.config | flags)

@@ -30,13 +30,10 @@ def _with_processor_roles(folder: Folder, new: TokenSet, new_ids: dict[str, int]
 def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list[str]]:
     """The folder, and notes on what must be done to the model. config.json stays fit for the weights as they are."""
 
-    def role_id(tokens: TokenSet, role: str) -> int | None:
-        return tokens.ids.get(tokens.roles.get(role, ""))
-
     new_ids = {
         role: token_id
         for role in new.roles
-        if (token_id := role_id(new, role)) is not None and token_id != role_id(old, role)
+        if (token_id := new.role_id(role)) is not None and token_id != old.role_id(role)
     }
     moved = {f"{role}_token_id": new_ids[role] for role in _ALWAYS_STATED if role in new_ids}
     stops = model_configs.stop_ids(folder)
@@ -44,7 +41,7 @@ def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list
     if more or (moved and names.GENERATION_CONFIG in folder) or ("eos_token_id" in moved and stops):
         ids: Json = dict(moved)
         if more or "eos_token_id" in moved:
-            eos = model_configs.as_ids(role_id(new, "eos"))
+            eos = model_configs.as_ids(new.role_id("eos"))
             # Some consumers take only the first, so a new eos leads.
             order = [*eos, *stops] if "eos_token_id" in moved else [*stops, *eos]
             ids["eos_token_id"] = model_configs.stop_value([*order, *more])

@@ -30,7 +30,7 @@ def renamed_file(file: File, tokenizer: Tokenizer, pairs: Pairs) -> bytes | None
         return _in_tokenizer_json(file.parsed(TokenizerJson), pairs)
     if name.endswith(".jinja"):
         return jsontext.encode(template_text.renamed(file.text, pairs, tokens))
-    if name.endswith((".model", ".spm")) and not sentencepiece_model.is_tiktoken(file):
+    if sentencepiece_model.is_piece_model(file):
         model = file.parsed(SentencePieceModel)
         return model.rewritten(pairs, {}) if not pairs.keys().isdisjoint(model.pieces) else None
     if names.is_vocabulary(name) and name.endswith(".txt") and name != names.MERGES:

@@ -7,6 +7,7 @@ from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.model import TokenSet
 from migrator.release import chat_templates
+from migrator.release.template_text import any_of
 from migrator.wording import quoted
 
 # A private-use character, so that no token is found in what the speakers say.
@@ -42,7 +43,7 @@ def refuse_changed_prompts(old: Folder, new: Folder, tokens: TokenSet, pairs: Ma
             olds = chat_templates.prompts(template, tokens.roles, _TALKS, place)
             news = chat_templates.prompts(after[file][name], roles, _TALKS, place)
             printed = "".join(filter(None, olds))
-            finder = chat_templates.any_of([text for text in (*tokens.tokens, *pairs) if text in printed])
+            finder = any_of([text for text in (*tokens.tokens, *pairs) if text in printed])
             if news != [text and finder.sub(lambda found: pairs.get(found[0], found[0]), text) for text in olds]:
                 which = next((text for text in pairs if text in printed + template), next(iter(pairs)))
                 cause = f"the chat template builds {quoted(which)} from parts or uses it as a word, so it would break"

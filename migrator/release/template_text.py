@@ -7,6 +7,11 @@ _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _CODE = re.compile(rf"""(\{{#.*?#\}}|\{{[{{%](?:{_STRING}|[^'"])*?[%}}]\}})""", re.DOTALL)
 
 
+def any_of(texts: Iterable[str]) -> re.Pattern[str]:
+    """Matches as tokenizers do: the longest at each place."""
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")
+
+
 def _in_string(text: str, quote: str) -> str:
     return text.replace("\\", "\\\\").replace(quote, f"\\{quote}").replace("\n", "\\n").replace("\r", "\\r")
 
@@ -31,9 +36,7 @@ def renamed(template: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> s
     def replace(text: str, old_form: Callable[[str], str], new_form: Callable[[str], str]) -> str:
         forms = {form: form for token in longer for form in (token, old_form(token))}
         forms |= {form: new_form(new) for old, new in pairs.items() for form in (old, old_form(old))}
-        return re.sub(
-            "|".join(map(re.escape, sorted(forms, key=len, reverse=True))), lambda match: forms[match[0]], text
-        )
+        return any_of(forms).sub(lambda match: forms[match[0]], text)
 
     def in_literal(match: re.Match[str]) -> str:
         quote = match[0][0]

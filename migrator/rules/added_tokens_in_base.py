@@ -13,7 +13,8 @@ from migrator.wording import some_tokens
 def _repeated(subject: Subject) -> list[str]:
     if names.ADDED not in subject.folder or not subject.reading.knows_vocabulary:
         return []
-    return [text for text in subject.folder.json(names.ADDED) if subject.plain_vocabulary.id_of(text) is not None]
+    vocabulary = subject.tokenizer.plain_reading.vocabulary
+    return [text for text in subject.folder.json(names.ADDED) if vocabulary.id_of(text) is not None]
 
 
 def find(subject: Subject) -> Iterator[Problem]:

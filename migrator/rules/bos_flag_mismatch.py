@@ -21,7 +21,7 @@ def _contradicted(subject: Subject) -> dict[str, bool]:
         return {}
     found = {}
     for role, side in zip(("bos", "eos"), stated_frame(file) or Frame(), strict=True):
-        flag, token_id = subject.config.get(f"add_{role}_token"), reading.ids.get(reading.roles.get(role, ""))
+        flag, token_id = subject.config.get(f"add_{role}_token"), reading.role_id(role)
         if isinstance(flag, bool) and token_id is not None and flag != (token_id in side):
             found[role] = not flag
     return found

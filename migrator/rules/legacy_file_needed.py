@@ -10,7 +10,6 @@ from migrator.release import declaring
 from migrator.release.reflagging import with_decoder
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.subject import Subject
-from migrator.tokenizer import Tokenizer
 
 
 def _needed(subject: Subject) -> dict[str, Json]:
@@ -18,8 +17,7 @@ def _needed(subject: Subject) -> dict[str, Json]:
     absent = [name for name in (names.MAP, names.ADDED) if name not in folder and consumer_of(name, folder)]
     if not absent or not subject.reading.knows_vocabulary:
         return {}
-    tokenizer = Tokenizer(folder, subject.readings, subject.reading)
-    files = declaring.legacy_files(tokenizer, tokenizer.tokens)
+    files = declaring.legacy_files(subject.tokenizer, subject.tokenizer.tokens)
     if names.SENTENCEPIECE in folder and names.LIST not in files[names.MAP]:
         files[names.MAP] = {}  # Ollama takes only the list from it
     if any(name in folder for name in ("spiece.model", "sentencepiece.bpe.model")):

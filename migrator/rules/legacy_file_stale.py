@@ -9,7 +9,6 @@ from migrator.loaders.arguments import declarations
 from migrator.release import declaring
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.subject import Subject
-from migrator.tokenizer import Tokenizer
 from migrator.wording import quoted, some_tokens
 
 _HARM = "Tools that read this file get other tokens than transformers does"
@@ -61,7 +60,7 @@ def find(subject: Subject) -> Iterator[Problem]:
 
 
 def fix(subject: Subject) -> Folder:
-    folder, tokenizer = subject.folder, Tokenizer(subject.folder, subject.readings, subject.reading)
+    folder, tokenizer = subject.folder, subject.tokenizer
     fresh: dict[str, Json] = declaring.legacy_files(tokenizer, tokenizer.tokens)
     for problem in find(subject):
         if problem.fixable:

@@ -21,7 +21,7 @@ def _mismatches(subject: Subject) -> Iterator[tuple[str, str, list[int], bool]]:
     for name, settings in files.items():
         for role in STANDARD_ROLES:
             stated = model_configs.as_ids(settings.get(f"{role}_token_id"))
-            token_id = reading.ids.get(reading.roles.get(role, ""))
+            token_id = reading.role_id(role)
             if stated and token_id is not None and token_id not in stated:
                 # config.json belongs to the weights: its padding row and its size are fixed.
                 fits = name != names.MODEL_CONFIG or (role != "pad" and (rows is None or token_id < rows))

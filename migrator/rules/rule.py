@@ -7,7 +7,7 @@ from typing import NamedTuple
 from migrator.errors import FileError
 from migrator.files.folder import Folder
 from migrator.loaders.releases import LOADERS, Loader
-from migrator.results import Severity
+from migrator.results import FixMode, Severity
 from migrator.rules.subject import Subject
 
 
@@ -39,3 +39,7 @@ class Rule(NamedTuple):
     asks: bool = False
     changes: Collection[str] = ()
     changes_for: Collection[Loader] = LOADERS
+
+    @property
+    def fix_mode(self) -> FixMode:
+        return "no" if self.fix is None else "ask" if self.asks else "yes"

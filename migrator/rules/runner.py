@@ -1,7 +1,6 @@
 """Runs rules on a folder, and proves each fix."""
 
 from collections.abc import Collection, Iterable
-from typing import Literal
 
 from migrator import rules
 from migrator.compare import proof
@@ -36,7 +35,6 @@ def chosen(select: Collection[str], ignore: Collection[str]) -> list[str]:
 
 def _findings(name: str, subject: Subject) -> list[Finding]:
     rule = rules.rule(name)
-    fix: Literal["yes", "ask", "no"] = "no" if rule.fix is None else "ask" if rule.asks else "yes"
     try:
         return [
             Finding(
@@ -44,7 +42,7 @@ def _findings(name: str, subject: Subject) -> list[Finding]:
                 p.severity or rule.severity,
                 p.file,
                 f"{p.evidence}. {p.harm}. {p.advice}",
-                fix if p.fixable else "no",
+                rule.fix_mode if p.fixable else "no",
             )
             for p in rule.find(subject)
         ]

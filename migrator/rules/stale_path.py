@@ -6,6 +6,7 @@ from migrator.files import names
 from migrator.files.folder import Folder
 from migrator.loaders.faults import Cause
 from migrator.loaders.releases import V5_0
+from migrator.migration import repairs
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.subject import Subject
 from migrator.wording import quoted
@@ -39,7 +40,7 @@ def find(subject: Subject) -> Iterator[Problem]:
 def fix(subject: Subject) -> Folder:
     folder = subject.folder
     for name, key, _ in _stale(subject):
-        folder = folder.with_json(name, {kept: value for kept, value in folder.json(name).items() if kept != key})
+        folder = folder.with_json(name, repairs.without(folder.json(name), key))
     return folder
 
 

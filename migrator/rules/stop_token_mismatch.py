@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from migrator.files import model_configs, names
 from migrator.files.folder import Folder
-from migrator.release.chat_templates import any_of
+from migrator.release.template_text import any_of
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.subject import REPLY, Subject
 from migrator.wording import quoted
@@ -59,9 +59,7 @@ def find(subject: Subject) -> Iterator[Problem]:
 
 def fix(subject: Subject) -> Folder:
     reading = subject.reading
-    stops = model_configs.stop_ids(subject.folder) or model_configs.as_ids(
-        reading.ids.get(reading.roles.get("eos", ""))
-    )
+    stops = model_configs.stop_ids(subject.folder) or model_configs.as_ids(reading.role_id("eos"))
     ids = stops + [reading.ids[text] for text in _missing(subject)]
     return model_configs.with_generation(subject.folder, {"eos_token_id": model_configs.stop_value(ids)})
 

@@ -7,17 +7,16 @@ from migrator.files import names
 from migrator.files.folder import Folder
 from migrator.files.jsontext import Json
 from migrator.files.tokenizer_json import TokenizerJson
-from migrator.files.vocabulary import Vocabulary
 from migrator.loaders import sources
 from migrator.loaders.arguments import declarations
 from migrator.loaders.faults import Cause, Fault
 from migrator.loaders.reader import read_all
 from migrator.loaders.reading import Reading, Readings
-from migrator.loaders.releases import V4_57_SLOW
 from migrator.migration import repairs
 from migrator.migration.planner import plan_migration
 from migrator.release import chat_templates
-from migrator.release.chat_templates import any_of
+from migrator.release.template_text import any_of
+from migrator.tokenizer import Tokenizer
 from migrator.wording import some
 
 REPLY = "Fine, thanks"
@@ -57,10 +56,9 @@ class Subject:
             raise Unreadable
         return self.readings.best
 
-    @property
-    def plain_vocabulary(self) -> Vocabulary:
-        """That of the vocabulary files, which can be shorter than tokenizer.json's."""
-        return self.readings.working.get(V4_57_SLOW, self.reading).vocabulary
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.folder, self.readings, self.reading)
 
     @property
     def tokenizer_json(self) -> TokenizerJson | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from migrator.loaders import classes
-from migrator.release.chat_templates import any_of
+from migrator.release.template_text import any_of
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.subject import Subject
 from migrator.wording import some_tokens

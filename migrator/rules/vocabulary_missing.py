@@ -5,7 +5,7 @@ from itertools import chain
 from operator import add
 
 from migrator.errors import FileError
-from migrator.files import names, sentencepiece_model
+from migrator.files import jsontext, names, sentencepiece_model
 from migrator.files.folder import File
 from migrator.files.sentencepiece_model import SentencePieceModel
 from migrator.files.tokenizer_json import TokenizerJson
@@ -42,7 +42,7 @@ def find(subject: Subject) -> Iterator[Problem]:
 
 def _read_whole(file: File, subject: Subject) -> None:
     if file.is_pointer:
-        raise FileError("this is a Git LFS pointer, not the file itself", file.place, "Run `git lfs pull`")
+        raise jsontext.pointer_error(file.place)
     if file.name == names.TOKENIZER:
         parsed = file.parsed(TokenizerJson)
         _ = parsed.added, stated_frame(parsed)
@@ -57,7 +57,7 @@ def _read_whole(file: File, subject: Subject) -> None:
         best = subject.readings.best
         if best and best.verified and best.cls.rust and best.knows_vocabulary:
             _check_merges(file.parsed(merges_of), best.vocabulary.ids, 0, file)
-    elif file.name.endswith((".model", ".spm")) and not sentencepiece_model.is_tiktoken(file):
+    elif sentencepiece_model.is_piece_model(file):
         file.parsed(SentencePieceModel)
 
 

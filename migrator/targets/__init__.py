@@ -47,6 +47,6 @@ def refusal(source: Source, target: str, cause: str, hint: str = "") -> TokmigEr
     return TokmigError(f"the {target} target would be wrong: {cause}", source.name, hint)
 
 
-def lost_flags(source: Source, target: str, carried: tuple[str, ...] = ("special",)) -> list[str]:
-    flagged = [text for text, token in source.tokens.tokens.items() if set(token.flags).difference(carried)]
+def lost_flags(source: Source, target: str) -> list[str]:
+    flagged = [text for text, token in source.tokens.tokens.items() if set(token.flags) - {"special"}]
     return [f"{target} cannot carry the flags of {some_tokens(flagged)}"] if flagged else []
