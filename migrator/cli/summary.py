@@ -45,9 +45,11 @@ class Summary:
         self._examples.setdefault(result.cause, result.path)
         self._rules.update((finding.severity, finding.rule, finding.fix) for finding in result.findings or ())
         self._rules.update(("would fix" if result.preview else "fixed", finding.rule, "no") for finding in result.fixed)
+        if self._details is None:
+            return
         findings = [f"{f.severity}: {f.rule}: {f.file}: {f.message}" for f in result.findings or ()]
         lines = [*filter(None, [result.message]), *result.notes, *findings, *(f"fixed: {f.rule}" for f in result.fixed)]
-        if self._details and (lines or result.files):
+        if lines or result.files:
             self._details.write(f"- {markdown.code(result.path)}: {status_word(result)}\n")
             self._details.writelines(f"  - {markdown.text(line)}\n" for line in lines)
 

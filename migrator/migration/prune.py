@@ -39,5 +39,6 @@ def pruned(folder: Folder) -> tuple[Folder, list[str]]:
     """The migrated folder without the files that can go, and a note on each that stays."""
     reasons = {name: _reason_to_keep(name, folder) for name in (names.MAP, names.ADDED) if name in folder}
     after = folder.with_changes({name: None for name, reason in reasons.items() if reason is None})
-    proof.refuse(proof.noticed(read_all(folder), read_all(after)), folder.place)
+    if None in reasons.values():
+        proof.refuse(proof.noticed(read_all(folder), read_all(after)), folder.place)
     return after, [f"kept {name}: {reason}" for name, reason in reasons.items() if reason]

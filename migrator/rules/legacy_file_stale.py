@@ -47,7 +47,8 @@ def _only_record(subject: Subject) -> list[str]:
     """Tokens of added_tokens.json whose text and id are both news to the config, which may be what lost them."""
     reading = subject.reading
     added = subject.folder[names.ADDED].parsed(spelling.added_ids_of)
-    return [text for text, i in added.items() if reading.id_of(text) is None and reading.text_of(i) is None]
+    taken = {*reading.table, *reading.vocabulary.ids.values()}
+    return [text for text, token_id in added.items() if reading.id_of(text) is None and token_id not in taken]
 
 
 def find(subject: Subject) -> Iterator[Problem]:
