@@ -9,9 +9,9 @@ import jinja2
 import pytest
 
 from migrator import check, extract, generate, migrate, show, verify
-from migrator.files.folder import Folder
-from migrator.files.names import is_vocabulary
-from migrator.tokenizer import Tokenizer
+from migrator.formats.folder import Folder
+from migrator.formats.names import is_vocabulary
+from migrator.readers.tokenizer import Tokenizer
 from tests import folders as f
 from tests.conftest import _own_journal_and_directory, preset, real  # noqa: F401
 from tests.oracle.loaders import NAMES

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks import inputs
 from benchmarks.measure import TOKMIG, median, print_table, run
-from migrator.loaders.environments import python_for
+from migrator.readers.transformers.environments import python_for
 
 PEERS = ("4.57", "5.27")
 PEER_SCRIPT = Path(__file__).with_name("peer.py")

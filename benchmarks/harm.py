@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.against_transformers import PEER_SCRIPT, PEERS
 from benchmarks.inputs import fresh_copy
 from benchmarks.measure import TOKMIG, print_table, run
-from migrator.loaders.environments import python_for
+from migrator.readers.transformers.environments import python_for
 from tests.oracle.loaders import NAMES, RealLoaders
 
 tree = Path(sys.argv[1]).resolve()

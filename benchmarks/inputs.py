@@ -26,7 +26,7 @@ LEGACY_MODELS = [
 
 
 def download(models, into):
-    from migrator.sites.locate import locate_one
+    from migrator.locations.locate import locate_one
 
     for model in models:
         folder = Path(into, model.partition("/")[2])

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from migrator.errors import HubError
-from migrator.sites.locate import locate_one
+from migrator.locations.locate import locate_one
 from tests import folders
 from tests.oracle.loaders import RealLoaders
 

@@ -2,8 +2,8 @@
 
 import random
 
-from migrator.loaders import classes
-from migrator.loaders.releases import V4_57
+from migrator.readers.transformers import classes
+from migrator.readers.transformers.versions import V4_57
 from tests import folders as f
 
 ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]

@@ -219,7 +219,7 @@ def list_command(kind: str, as_json: bool) -> None:
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of presets, for editors."""
-    from migrator.files import jsontext
+    from migrator.formats import jsontext
     from migrator.preset.schema import json_schema
 
     click.echo(jsontext.dump(json_schema()), nl=False)

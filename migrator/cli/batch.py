@@ -7,8 +7,8 @@ from typing import NoReturn
 
 from migrator.cli import printing
 from migrator.cli.summary import Summary, refuse_bad_report_path
+from migrator.locations.locate import HUB, locate_all
 from migrator.results import Result
-from migrator.sites.locate import HUB, locate_all
 
 _BAR_AFTER_SECONDS = 0.3
 _REDRAW_SECONDS = 0.1

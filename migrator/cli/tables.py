@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from migrator.cli.printing import say, say_json
 from migrator.commands.show import Overview
-from migrator.files import spelling
+from migrator.formats import spelling
 from migrator.wording import counted, visible
 
 _WIDEST_COLUMN = 48

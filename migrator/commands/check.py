@@ -8,20 +8,20 @@ from msgspec.structs import replace
 
 from migrator import targets
 from migrator.errors import TokmigError
-from migrator.files import jsontext, names
+from migrator.formats import jsontext, names
+from migrator.locations.batch import attempt, run_batch
+from migrator.locations.locate import Paths, as_list, locate_all
+from migrator.locations.location import Location
+from migrator.preset.source import open_source, preset_path
 from migrator.results import Finding, Result
 from migrator.rules import runner
-from migrator.rules.subject import Subject
-from migrator.sites.batch import attempt, run_batch
-from migrator.sites.locate import Paths, as_list, locate_all
-from migrator.sites.site import Site
-from migrator.source import open_source, preset_path
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.writing.delivery import Delivery
 
 
 @dataclass(frozen=True)
 class Check:
-    """The options, and the job for one site."""
+    """The options, and the job for one location."""
 
     fix: bool = False
     select: Sequence[str] = ()
@@ -37,37 +37,37 @@ class Check:
         runner.chosen(self.select, self.ignore)
         for are_presets, group in groupby(as_list(paths), _is_preset):
             if are_presets:
-                yield from (attempt(self._of_preset, Site(path)) for path in group)
+                yield from (attempt(self._of_preset, Location(path)) for path in group)
             else:
                 yield from run_batch(self, locate_all(list(group)), jobs)
 
-    def __call__(self, site: Site) -> Result:
-        with self.delivery.holding(site.directory if self.fix else None):
-            before = subject = Subject(site.open())
+    def __call__(self, location: Location) -> Result:
+        with self.delivery.holding(location.directory if self.fix else None):
+            before = checked = CheckedFolder(location.open())
             fixed: list[Finding] = []
             notes: list[str] = []
             if self.fix:
-                subject, fixed, notes = runner.fix(subject, self.rules, self.select)
-            findings, broken = runner.find(subject, self.rules)
+                checked, fixed, notes = runner.fix(checked, self.rules, self.select)
+            findings, broken = runner.find(checked, self.rules)
             if self.fix:  # what is left of a fix that was tried cannot be fixed
                 findings = [
                     f if f.fix == "ask" and f.rule not in self.select else replace(f, fix="no") for f in findings
                 ]
-            result = Result(site.place, _status(findings), notes=notes, findings=findings, fixed=fixed)
+            result = Result(location.place, _status(findings), notes=notes, findings=findings, fixed=fixed)
             # A damaged vocabulary is a finding like any other. Any other broken file leaves the check undone.
             if broken and not any(finding.rule == "vocabulary-missing" for finding in findings):
                 result.fail(broken)
-            return self.delivery.in_place(site, before.folder, subject.folder, result) if fixed else result
+            return self.delivery.in_place(location, before.folder, checked.folder, result) if fixed else result
 
-    def _of_preset(self, site: Site) -> Result:
+    def _of_preset(self, location: Location) -> Result:
         """Checks what the preset would generate."""
-        source = open_source(site.place)
+        source = open_source(location.place)
         output = targets.builder("legacy" if source.tokens.unnumbered else "unified")(source)
         if names.CONFIG not in output.files:
             output.files[names.CONFIG] = jsontext.dump(dict(source.tokens.settings))
-        findings = runner.check_output(site.place, output, self.rules)
+        findings = runner.check_output(location.place, output.files, output.release, output.notes, self.rules)
         findings = [replace(finding, fix="no") for finding in findings]
-        return Result(site.place, _status(findings), notes=output.notes, findings=findings)
+        return Result(location.place, _status(findings), notes=output.notes, findings=findings)
 
 
 def _is_preset(path: str) -> bool:

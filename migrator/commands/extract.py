@@ -4,14 +4,14 @@ import os
 
 from migrator.compare import proof
 from migrator.errors import WriteError
+from migrator.locations.locate import HUB, PathLike, locate_one
 from migrator.model import TokenSet
 from migrator.preset import layers
 from migrator.preset.expand import expand
 from migrator.preset.extraction import preset_for
 from migrator.preset.writing import to_yaml
+from migrator.readers.tokenizer import Tokenizer
 from migrator.results import Result
-from migrator.sites.locate import HUB, PathLike, locate_one
-from migrator.tokenizer import Tokenizer
 from migrator.writing import plan as plans
 from migrator.writing.delivery import Delivery
 
@@ -25,9 +25,9 @@ def extract(path: PathLike, *, out: PathLike | None = None, force: bool = False)
 
 
 def preset_text(path: str, out: str | None) -> str:
-    site = locate_one(path)
-    tokenizer = Tokenizer.of(site.open())
-    base = site.place if tokenizer.has_vocabulary else None
+    location = locate_one(path)
+    tokenizer = Tokenizer.of(location.open())
+    base = location.place if tokenizer.has_vocabulary else None
     if base and not (os.path.isabs(base) or base.startswith(HUB)):
         # A base is relative to its preset, and printed text may be saved anywhere.
         base = os.path.relpath(base, os.path.dirname(out) or os.curdir) if out else os.path.abspath(base)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from migrator import targets as registry
 from migrator.errors import TokmigError, WriteError
-from migrator.files import names
-from migrator.files.folder import Changes
+from migrator.formats import names
+from migrator.formats.folder import Changes
+from migrator.locations.locate import PathLike
+from migrator.preset.source import Source, open_source
 from migrator.results import Result
 from migrator.rules.runner import check_output
-from migrator.sites.locate import PathLike
-from migrator.source import Source, open_source
 from migrator.targets import Output
 from migrator.wording import some, some_tokens
 from migrator.writing import plan as plans
@@ -40,7 +40,7 @@ def generate(
 
     result = Result(directory, "generated", notes=output.notes)
     if "unified" in wanted:
-        result.findings = check_output(directory, output)
+        result.findings = check_output(directory, output.files, output.release, output.notes)
     delivery = Delivery(check, diff)
     with delivery.holding(directory):
         is_ours = os.path.abspath(directory) == os.path.abspath(usual)

@@ -9,16 +9,16 @@ from typing import Any, Literal
 
 from migrator import limits
 from migrator.compare import proof
+from migrator.edits.migrate import borrowed_ids, prune
+from migrator.edits.migrate.planner import plan_migration
 from migrator.errors import TokmigError
-from migrator.files.folder import Folder
-from migrator.loaders.reader import best_of, read_all
-from migrator.loaders.sources import Supplied
-from migrator.migration import prune, supplied
-from migrator.migration.planner import plan_migration
+from migrator.formats.folder import Folder
+from migrator.locations.batch import attempt, run_batch
+from migrator.locations.locate import HUB, PathLike, Paths, as_list, locate_all, own_name
+from migrator.locations.location import Location
+from migrator.readers.transformers.reader import best_of, read_all
+from migrator.readers.transformers.sources import BorrowedIds
 from migrator.results import Result
-from migrator.sites.batch import attempt, run_batch
-from migrator.sites.locate import HUB, PathLike, Paths, as_list, locate_all, own_name
-from migrator.sites.site import Site
 from migrator.writing import plan as plans
 from migrator.writing.delivery import Delivery, under
 
@@ -27,7 +27,7 @@ Confirm = Callable[[list[str]], bool]
 
 @dataclass(frozen=True)
 class Migrate:
-    """The options, and the job for one site."""
+    """The options, and the job for one location."""
 
     out: str | None = None
     prefer: int | None = None
@@ -40,8 +40,8 @@ class Migrate:
     def each(self, paths: Paths, jobs: int | None = None, confirm: Confirm | None = None) -> Iterator[Result]:
         """Results as they come. With `confirm`, pull requests are opened for the repositories that it agrees to."""
         self._check_options(as_list(paths), confirm is not None)
-        sites = locate_all(paths, skip=self.out)
-        return self._proposed(sites, confirm) if confirm else run_batch(self, sites, jobs)
+        locations = locate_all(paths, skip=self.out)
+        return self._proposed(locations, confirm) if confirm else run_batch(self, locations, jobs)
 
     def _check_options(self, paths: list[str], opens_requests: bool) -> None:
         if self.prefer not in (None, 4, 5):
@@ -56,23 +56,27 @@ class Migrate:
             if count > 1:
                 raise TokmigError(f"{count} paths would all be copied to {os.path.join(self.out or '', name)}")
 
-    def __call__(self, site: Site) -> Result:
+    def __call__(self, location: Location) -> Result:
         if self.out is not None:
-            return self._to_copy(site, under(self.out, site.relative))
-        with self.delivery.holding(site.directory):
-            old = site.open()
-            new, result = self._planned(site, old)
-            return self.delivery.in_place(site, old, new, result)
+            return self._to_copy(location, under(self.out, location.relative))
+        with self.delivery.holding(location.directory):
+            old = location.open()
+            new, result = self._planned(location, old)
+            return self.delivery.in_place(location, old, new, result)
 
-    def _to_copy(self, site: Site, directory: str) -> Result:
+    def _to_copy(self, location: Location, directory: str) -> Result:
         """A folder that cannot be migrated is copied as it is, so that the mirror is whole."""
-        if site.directory and not site.aliases and os.path.realpath(directory) == os.path.realpath(site.directory):
-            raise TokmigError("`--out` is the input itself", site.place, "Leave it out to migrate in place")
-        old = site.open()
+        if (
+            location.directory
+            and not location.aliases
+            and os.path.realpath(directory) == os.path.realpath(location.directory)
+        ):
+            raise TokmigError("`--out` is the input itself", location.place, "Leave it out to migrate in place")
+        old = location.open()
         try:
-            new, result = self._planned(site, old)
+            new, result = self._planned(location, old)
         except TokmigError as error:
-            new, result = old, Result.of_error(site.place, error)
+            new, result = old, Result.of_error(location.place, error)
         self.delivery.deliver(plans.in_place(old, new, {}), result, write=False)
         self.delivery.copy(old, new, directory, self.force)
         result.preview = result.preview and not self.delivery.writes
@@ -80,48 +84,48 @@ class Migrate:
             result.message = f"written to {directory}"
         return result
 
-    def _planned(self, site: Site, old: Folder) -> tuple[Folder, Result]:
-        given = self._supplied(old)
+    def _planned(self, location: Location, old: Folder) -> tuple[Folder, Result]:
+        given = self._borrowed(old)
         migration = plan_migration(old, self.prefer, given)
         if given and self.first_id is not None and migration.folder.changes_from(old):
-            supplied.refuse_contradicted(old, best_of(migration.readings, migration.folder))
+            borrowed_ids.refuse_contradicted(old, best_of(migration.readings, migration.folder))
         new, notes = prune.pruned(migration.folder) if self.prune else (migration.folder, [])
         proof.refuse_config_beside_adapter(old, new)
         status = "migrated" if new.changes_from(old) else "unchanged"
         notes = migration.notes + notes
-        return new, Result(site.place, status, notes=notes, proved=migration.unchanged, unpinned=migration.unpinned)
+        return new, Result(location.place, status, notes=notes, proved=migration.unchanged, unpinned=migration.unpinned)
 
     @cached_property
     def _vocabulary(self) -> Folder:
-        return supplied.open_vocabulary(self.vocab or "")
+        return borrowed_ids.open_vocabulary(self.vocab or "")
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_vocabulary"}
 
-    def _supplied(self, folder: Folder) -> Supplied | None:
+    def _borrowed(self, folder: Folder) -> BorrowedIds | None:
         if self.vocab is None and self.first_id is None:
             return None
         best = read_all(folder).best
         if best and not best.lacks_vocabulary:
             return None
         return (
-            supplied.borrowed(self._vocabulary, folder)
+            borrowed_ids.borrowed(self._vocabulary, folder)
             if self.first_id is None
-            else supplied.numbered_from(self.first_id)
+            else borrowed_ids.numbered_from(self.first_id)
         )
 
-    def _proposed(self, sites: Iterable[Site], confirm: Confirm) -> Iterator[Result]:
-        from migrator.hub.pull_requests import Proposals
+    def _proposed(self, locations: Iterable[Location], confirm: Confirm) -> Iterator[Result]:
+        from migrator.writing.pull_requests import Proposals
 
         proposals = Proposals()
 
-        def plan(site: Site) -> Result:
-            old = site.open()
-            new, result = self._planned(site, old)
-            proposals.add(site, result, new.changes_from(old))
-            return self.delivery.in_place(site, old, new, result)
+        def plan(location: Location) -> Result:
+            old = location.open()
+            new, result = self._planned(location, old)
+            proposals.add(location, result, new.changes_from(old))
+            return self.delivery.in_place(location, old, new, result)
 
-        results = [attempt(plan, site) for site in sites]
+        results = [attempt(plan, location) for location in locations]
         if self.delivery.writes:
             proposals.open(confirm)
         yield from results

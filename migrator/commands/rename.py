@@ -1,16 +1,16 @@
 """`tokmig rename`."""
 
 from migrator.compare import proof
+from migrator.edits.release import cautions
+from migrator.edits.rename.renaming import renamed
+from migrator.edits.special_flag import reflagged
 from migrator.errors import TokmigError, did_you_mean
-from migrator.files.folder import Folder
-from migrator.loaders.reader import read_all
+from migrator.formats.folder import Folder
+from migrator.locations.locate import PathLike, locate_one
 from migrator.model import Token
-from migrator.release import cautions
-from migrator.release.reflagging import reflagged
-from migrator.release.renaming import renamed
+from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers.reader import read_all
 from migrator.results import Result
-from migrator.sites.locate import PathLike, locate_one
-from migrator.tokenizer import Tokenizer
 from migrator.wording import quoted
 from migrator.writing.delivery import Delivery
 
@@ -19,9 +19,9 @@ def rename(
     path: PathLike, old: str, new: str, *, special: bool | None = None, check: bool = False, diff: bool = False
 ) -> Result:
     """Gives a token new text and keeps its id, in every file. `special` of None keeps an added token's flag."""
-    site, delivery = locate_one(path), Delivery(check, diff)
-    with delivery.holding(site.directory):
-        tokenizer = Tokenizer.of(site.open())
+    location, delivery = locate_one(path), Delivery(check, diff)
+    with delivery.holding(location.directory):
+        tokenizer = Tokenizer.of(location.open())
         _refuse_bad_names(tokenizer, old, new)
         folder = renamed(tokenizer, {old: new}) if old != new else tokenizer.folder
         token = tokenizer.tokens.tokens.get(old)
@@ -35,7 +35,9 @@ def rename(
         if not (new.isascii() and new == new.lower()):  # the others need no second reading
             notes += cautions.on_new_tokens(read_all(folder), [Token(new, special=False)])
         status = "renamed" if folder.changes_from(tokenizer.folder) else "unchanged"
-        return delivery.in_place(site, tokenizer.folder, folder, Result(site.place, status, message, notes=notes))
+        return delivery.in_place(
+            location, tokenizer.folder, folder, Result(location.place, status, message, notes=notes)
+        )
 
 
 def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from migrator.files import config_tokens, names
-from migrator.loaders import sources
+from migrator.formats import config_tokens, names
+from migrator.locations.locate import PathLike, locate_one
 from migrator.model import Token, TokenSet
-from migrator.sites.locate import PathLike, locate_one
-from migrator.source import open_source, preset_path
-from migrator.table import Row, rows_of
-from migrator.tokenizer import Tokenizer
+from migrator.preset.source import open_source, preset_path
+from migrator.preset.token_table import Row, rows_of
+from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers import sources
 from migrator.wording import some
 
 _SHORTEST_FOLDED_RUN = 3
@@ -55,10 +55,10 @@ def _of_tokenizer(tokenizer: Tokenizer, path: str) -> Overview:
 
     working = [loader.name for loader in tokenizer.readings.working]
     notes = [f"as transformers {reading.loader.name} reads it"]
-    if reading.doubt:
-        notes = [f"AutoTokenizer cannot load this as it stands: {reading.doubt}"]
+    if reading.refusal:
+        notes = [f"AutoTokenizer cannot load this as it stands: {reading.refusal}"]
     elif failing := [
-        loader.name for loader in tokenizer.readings.loaded | tokenizer.readings.faults if loader.name not in working
+        loader.name for loader in tokenizer.readings.loaded | tokenizer.readings.failures if loader.name not in working
     ]:
         notes.append(f"{some(failing)} cannot load it; `tokmig check` says why")
     rows = rows_of(tokens, _SHORTEST_FOLDED_RUN, _token_origins(tokenizer, live))

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import chain
 
 from migrator.errors import TokmigError, WriteError
+from migrator.locations.locate import Paths, as_list
 from migrator.results import Result
-from migrator.sites.locate import Paths, as_list
 from migrator.wording import some
 from migrator.writing import disk, journal
 from migrator.writing.apply import roll_back, way_back

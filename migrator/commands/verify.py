@@ -8,14 +8,14 @@ from migrator.compare import compatibility, vocabularies
 from migrator.compare.differences import Difference, Unequal, merged
 from migrator.compare.readings import unequal
 from migrator.errors import TokmigError
-from migrator.files.folder import Folder
-from migrator.files.jsontext import Json
-from migrator.loaders.reader import best_of, read_all
-from migrator.loaders.reading import Reading, Readings
-from migrator.loaders.real import RealLoader, probe_texts
-from migrator.loaders.releases import V4_44
+from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
+from migrator.locations.locate import PathLike, locate_one
+from migrator.readers.reading import Reading, Readings
+from migrator.readers.transformers.reader import best_of, read_all
+from migrator.readers.transformers.real import RealLoader, probe_texts
+from migrator.readers.transformers.versions import V4_44
 from migrator.results import Result
-from migrator.sites.locate import PathLike, locate_one
 from migrator.wording import some
 
 
@@ -37,10 +37,10 @@ def verify(a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Seque
             by_loader[name] = rows.differences()
     differences = merged(by_loader)
     for loader in before.working:
-        fault = after.faults.get(loader) or after.loaded[loader].doubt
-        if fault and not best[1].lacks_vocabulary:
+        failure = after.failures.get(loader) or after.loaded[loader].refusal
+        if failure and not best[1].lacks_vocabulary:
             differences.append(
-                Difference("loading", f"transformers {loader.name}", "", f"cannot load the second: {fault}")
+                Difference("loading", f"transformers {loader.name}", "", f"cannot load the second: {failure}")
             )
     if gained := [loader.name for loader in after.working if loader not in before.working]:
         notes.append(f"only the second loads in {some(gained)}")

@@ -3,7 +3,7 @@
 import re
 
 from migrator.compare.differences import Difference, Unequal
-from migrator.loaders.reading import Reading
+from migrator.readers.reading import Reading
 from migrator.wording import quoted
 
 # Names for ids that a release holds back: <|reserved_7|>, [unused0], <SPECIAL_20>, [control_8], <|extra_3|>.

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from migrator.compare.differences import Difference, merged
 from migrator.compare.readings import unequal
 from migrator.errors import ProofError, TokmigError
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.loaders.reading import Readings
-from migrator.loaders.releases import LOADERS, Loader
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.reading import Readings
+from migrator.readers.transformers.versions import LOADERS, Loader
 from migrator.wording import some
 
 
@@ -23,7 +23,7 @@ def noticed(
         if loader in after.loaded:
             found[loader.name] = unequal(old, after.loaded[loader]).without(ignore).differences()
         else:
-            found[loader.name] = [Difference("loading", "loading", "", f"fails: {after.faults[loader]}")]
+            found[loader.name] = [Difference("loading", "loading", "", f"fails: {after.failures[loader]}")]
     return merged(found)
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from migrator.compare.differences import Unequal
-from migrator.loaders.frames import OTHER
-from migrator.loaders.reading import Reading
-from migrator.loaders.sources import UNKNOWN_IDS
+from migrator.readers.reading import Reading
+from migrator.readers.transformers.automatic_ids import OTHER
+from migrator.readers.transformers.sources import UNKNOWN_IDS
 
 
 def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal:
@@ -21,12 +21,12 @@ def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal
         flags = [{token.content: token for token in reading.table.values()} for reading in (old, new)]
         changed = [text for text, token in flags[0].items() if flags[1].get(text, token) != token]
         rows.add("flags", *({text: side[text].flags for text in changed} for side in flags))
-    rows.add("matching", old.oddities, new.oddities)
+    rows.add("matching", old.matching_quirks, new.matching_quirks)
     if old.listed != new.listed:
         rows.add("list", *_lists(old, new))
     rows.add("setting", old.settings, new.settings)
-    if old.frame != new.frame:
-        rows.add("frame", _frame(old), _frame(new))
+    if old.automatic_ids != new.automatic_ids:
+        rows.add("automatic ids", _automatic_ids(old), _automatic_ids(new))
     if old.pipeline != new.pipeline or (old.pipeline is None and old.cls is not new.cls):
         rows.add("pipeline", _pipeline(old), _pipeline(new))
     if old.knows_vocabulary != new.knows_vocabulary:
@@ -63,11 +63,13 @@ def _lists(old: Reading, new: Reading) -> list[dict[Any, Any]]:
     return [{None: texts[first : first + 3]} for texts in lists]
 
 
-def _frame(reading: Reading) -> dict[str, str]:
+def _automatic_ids(reading: Reading) -> dict[str, str]:
     def shown(ids: tuple[int, ...]) -> list[str]:
         return ["?" if i == OTHER or i >= UNKNOWN_IDS else str(i) for i in ids]
 
-    return {"automatic ids": " ".join([*shown(reading.frame.before), "TEXT", *shown(reading.frame.after)])}
+    return {
+        "automatic ids": " ".join([*shown(reading.automatic_ids.before), "TEXT", *shown(reading.automatic_ids.after)])
+    }
 
 
 def _pipeline(reading: Reading) -> dict[str, str]:
@@ -97,7 +99,7 @@ def encodes_like(one: Reading, other: Reading) -> bool:
     """Whether two different loaders give the same ids for any text, as far as the files can show."""
     if ignores_normalized(one) or ignores_normalized(other):
         one, other = without_normalized(one), without_normalized(other)
-    if (one.table, one.oddities, one.frame) != (other.table, other.oddities, other.frame):
+    if (one.table, one.matching_quirks, one.automatic_ids) != (other.table, other.matching_quirks, other.automatic_ids):
         return False
     if one.pipeline and other.pipeline:
         return one.pipeline.encodes_like(other.pipeline)

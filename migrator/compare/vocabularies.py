@@ -4,13 +4,13 @@ from itertools import zip_longest
 from typing import Any
 
 from migrator.compare.differences import Unequal
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.files.vocabulary import JsonVocabulary, merges_of
-from migrator.loaders import sources
-from migrator.loaders.frames import stated_pair
-from migrator.loaders.reading import Reading
-from migrator.loaders.sources import PieceVocabulary
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.formats.vocabulary import JsonVocabulary, merges_of
+from migrator.readers.reading import Reading
+from migrator.readers.transformers import sources
+from migrator.readers.transformers.automatic_ids import stated_pair
+from migrator.readers.transformers.sources import PieceVocabulary
 
 
 def reads_tokenizer_json(folder: Folder, reading: Reading) -> bool:
@@ -66,6 +66,6 @@ def _details(folder: Folder, reading: Reading) -> dict[str, Any]:
             f"model's {key}": model.get(key) or "none"
             for key in ("unk_token", "unk_id", "fuse_unk", "max_input_chars_per_word")
         }
-    if not (reading.cls.frame or reading.cls.reframes):
+    if not (reading.cls.automatic_roles or reading.cls.follows_add_flags):
         details["template for pairs"] = stated_pair(file) or "none"
     return details

@@ -8,12 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from migrator.errors import UnknownIds
-from migrator.files import names
+from migrator.formats import names
 from migrator.model import FLAGS, Token, TokenSet
-from migrator.preset.folding import fold
+from migrator.preset.range_finding import fold
 from migrator.preset.ranges import RANGE, Pattern
 from migrator.preset.schema import Entry, Preset, is_inline_template
-from migrator.tokenizer import Tokenizer
+from migrator.readers.tokenizer import Tokenizer
 from migrator.wording import some_tokens
 
 _WRAP = "<|{}|>"

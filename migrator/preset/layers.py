@@ -8,7 +8,7 @@ from typing import Any
 
 from migrator import limits, resources
 from migrator.errors import LimitError, PresetError, suggest
-from migrator.files import jsontext
+from migrator.formats import jsontext
 from migrator.preset import yaml_tree
 from migrator.preset.ranges import Pattern
 from migrator.preset.schema import Entry, Preset

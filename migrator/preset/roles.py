@@ -6,35 +6,35 @@ import unicodedata
 from msgspec.structs import replace
 
 from migrator.errors import PresetError
-from migrator.files.jsontext import Json
+from migrator.formats.jsontext import Json
 from migrator.model import STANDARD_ROLES
 from migrator.preset.layers import Layer, Spec
-from migrator.preset.ledger import Ledger
+from migrator.preset.numbering import Numbering
 from migrator.wording import quoted
 
 _ROLE_NAME = re.compile(r"(?!add_)[A-Za-z][A-Za-z0-9_]*(?<!_token)")
 
 
-def assign_roles(ledger: Ledger, layers: list[Layer], settings: Json) -> None:
+def assign_roles(numbering: Numbering, layers: list[Layer], settings: Json) -> None:
     """A null `<role>_token` in `settings` takes that role away, unless the preset also gives it."""
     for role in STANDARD_ROLES:
         if f"{role}_token" in settings:
-            ledger.roles.pop(role, None)
-    ledger.continue_at_the_end()
+            numbering.roles.pop(role, None)
+    numbering.continue_at_the_end()
     specs = {role: Spec(item, layer, "roles", role) for layer in layers for role, item in layer.preset.roles.items()}
     for role, spec in specs.items():
         _check_name(role, spec)
-        text = ledger.roles[role] = ledger.present_name(spec.texts()[0])
-        if not ledger.has(text):
-            _refuse_near_miss(ledger, spec, text)
-        elif text in ledger.tokens and text not in ledger.made_ordinary:
-            ledger.tokens[text] = replace(ledger.tokens[text], special=True)
-        ledger.put(spec, [text], listed_by_default=False)
+        text = numbering.roles[role] = numbering.present_name(spec.texts()[0])
+        if not numbering.has(text):
+            _refuse_near_miss(numbering, spec, text)
+        elif text in numbering.tokens and text not in numbering.made_ordinary:
+            numbering.tokens[text] = replace(numbering.tokens[text], special=True)
+        numbering.put(spec, [text], listed_by_default=False)
         settings.pop(f"{role}_token", None)
-    for role, text in ledger.roles.items():
-        if not ledger.tokens[text].special:
+    for role, text in numbering.roles.items():
+        if not numbering.tokens[text].special:
             cause = f"{quoted(text)} is the {role} token, and so must be special"
-            raise PresetError(cause, ledger.made_ordinary[text].place())
+            raise PresetError(cause, numbering.made_ordinary[text].place())
 
 
 def _check_name(role: str, spec: Spec) -> None:
@@ -52,11 +52,11 @@ def _loosely(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip(" .,;")
 
 
-def _refuse_near_miss(ledger: Ledger, spec: Spec, text: str) -> None:
+def _refuse_near_miss(numbering: Numbering, spec: Spec, text: str) -> None:
     """A new token that is all but one that the preset has named, in case, a stray full stop or the wrap."""
     if not isinstance(spec.entry.token, str) or not (loose := _loosely(text)):
         return
     forms = {loose, *(_loosely(wrap.replace("{}", loose)) for wrap in (spec.layer.wrap or "{}", "<|{}|>", "<{}>"))}
-    if meant := next((other for other in ledger.named if _loosely(other) in forms), None):
+    if meant := next((other for other in numbering.named if _loosely(other) in forms), None):
         hint = f"Did you mean {quoted(meant)}? If not, name the new token under `tokens` too"
         raise spec.error(f"{quoted(text)} would be a new token", hint)

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names, spelling
+from migrator.formats import names, spelling
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import counted, quoted, some, some_tokens
 
 _ADVICE = "Make the two agree, as `tokmig generate` does"
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    file = subject.tokenizer_json
-    if file is None or not subject.has_decoder:
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    file = checked.tokenizer_json
+    if file is None or not checked.has_decoder:
         return
-    decoder = {i: token.content for i, token in subject.folder[names.CONFIG].parsed(spelling.decoder_of).items()}
+    decoder = {i: token.content for i, token in checked.folder[names.CONFIG].parsed(spelling.decoder_of).items()}
     stated = {token_id: token.content for token_id, token in file.added}
     clashes = [token_id for token_id, text in decoder.items() if stated.get(token_id, text) != text]
     if clashes:
@@ -33,7 +33,7 @@ def find(subject: Subject) -> Iterator[Problem]:
         yield Problem(names.TOKENIZER, evidence, harm, _ADVICE, None if has_no_id else "warning")
     if absent := [text for i, text in stated.items() if i not in decoder and text not in in_decoder]:
         losing = [
-            loader.name for loader, one in subject.readings.working.items() if any(t not in one.ids for t in absent)
+            loader.name for loader, one in checked.readings.working.items() if any(t not in one.ids for t in absent)
         ]
         harm = f"transformers {some(losing)} lose it" if losing else "Tools that read only the config miss it"
         evidence = f"{names.TOKENIZER} has {some_tokens(absent)}, and the decoder does not"

@@ -2,31 +2,31 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.release.reflagging import with_decoder
+from migrator.edits.special_flag import with_decoder
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import some_tokens
 
 
-def _repeated(subject: Subject) -> list[str]:
-    if names.ADDED not in subject.folder or not subject.reading.knows_vocabulary:
+def _repeated(checked: CheckedFolder) -> list[str]:
+    if names.ADDED not in checked.folder or not checked.reading.knows_vocabulary:
         return []
-    vocabulary = subject.tokenizer.plain_reading.vocabulary
-    return [text for text in subject.folder.json(names.ADDED) if vocabulary.id_of(text) is not None]
+    vocabulary = checked.tokenizer.plain_reading.vocabulary
+    return [text for text in checked.folder.json(names.ADDED) if vocabulary.id_of(text) is not None]
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    if repeated := _repeated(subject):
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    if repeated := _repeated(checked):
         harm = "transformers before 4.34 and gguf's SentencePiece reader raise on it"
         yield Problem(names.ADDED, f"the vocabulary already has {some_tokens(repeated)}", harm, "Remove it here")
 
 
-def fix(subject: Subject) -> Folder:
-    repeated = set(_repeated(subject))
-    kept = {text: token_id for text, token_id in subject.folder.json(names.ADDED).items() if text not in repeated}
-    return with_decoder(subject.folder).with_json(names.ADDED, kept)
+def fix(checked: CheckedFolder) -> Folder:
+    repeated = set(_repeated(checked))
+    kept = {text: token_id for text, token_id in checked.folder.json(names.ADDED).items() if text not in repeated}
+    return with_decoder(checked.folder).with_json(names.ADDED, kept)
 
 
 RULE = Rule("added_tokens.json repeats a vocabulary token", "warning", find, fix)

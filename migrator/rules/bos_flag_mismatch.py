@@ -2,33 +2,33 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.loaders import classes
-from migrator.loaders.frames import Frame, stated_frame
-from migrator.loaders.releases import V4_57, V5_27
-from migrator.release import framing
+from migrator.edits import automatic_tokens
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.transformers import classes
+from migrator.readers.transformers.automatic_ids import AutomaticIds, stated_automatic_ids
+from migrator.readers.transformers.versions import V4_57, V5_27
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 
 
-def _contradicted(subject: Subject) -> dict[str, bool]:
+def _contradicted(checked: CheckedFolder) -> dict[str, bool]:
     """The flags that the post-processor contradicts, with what it does."""
-    file, reading = subject.tokenizer_json, subject.reading
+    file, reading = checked.tokenizer_json, checked.reading
     family = classes.named(reading.cls.name, V5_27)
     # Classes such as BERT's always frame a text, whatever the flags say.
-    if file is None or (family and family.frame and all(family.frame)):
+    if file is None or (family and family.automatic_roles and all(family.automatic_roles)):
         return {}
     found = {}
-    for role, side in zip(("bos", "eos"), stated_frame(file) or Frame(), strict=True):
-        flag, token_id = subject.config.get(f"add_{role}_token"), reading.role_id(role)
+    for role, side in zip(("bos", "eos"), stated_automatic_ids(file) or AutomaticIds(), strict=True):
+        flag, token_id = checked.config.get(f"add_{role}_token"), reading.role_id(role)
         if isinstance(flag, bool) and token_id is not None and flag != (token_id in side):
             found[role] = not flag
     return found
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    for role, adds in _contradicted(subject).items():
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    for role, adds in _contradicted(checked).items():
         evidence = (
             f"`add_{role}_token` is {str(not adds).lower()}, but the post-processor adds {'' if adds else 'no '}{role}"
         )
@@ -36,13 +36,13 @@ def find(subject: Subject) -> Iterator[Problem]:
         yield Problem(names.CONFIG, evidence, harm, "Make them agree; the fix keeps what 4.57 does")
 
 
-def fix(subject: Subject) -> Folder:
-    reading = subject.readings.loaded.get(V4_57, subject.reading)
-    if reading.cls.reframes:
+def fix(checked: CheckedFolder) -> Folder:
+    reading = checked.readings.loaded.get(V4_57, checked.reading)
+    if reading.cls.follows_add_flags:
         texts = {token_id: token.content for token_id, token in reading.table.items()}
-        return framing.with_post_processor(subject.folder, reading.frame, texts)
-    flags = {f"add_{role}_token": adds for role, adds in _contradicted(subject).items()}
-    return subject.folder.with_json(names.CONFIG, subject.config | flags)
+        return automatic_tokens.with_post_processor(checked.folder, reading.automatic_ids, texts)
+    flags = {f"add_{role}_token": adds for role, adds in _contradicted(checked).items()}
+    return checked.folder.with_json(names.CONFIG, checked.config | flags)
 
 
 RULE = Rule(
@@ -51,5 +51,5 @@ RULE = Rule(
     find,
     fix,
     asks=True,
-    changes=("frame", "setting"),
+    changes=("automatic ids", "setting"),
 )

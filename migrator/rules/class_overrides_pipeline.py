@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.loaders import classes
-from migrator.loaders.pipelines import stated_pipeline
-from migrator.loaders.releases import V5_0, V5_27
-from migrator.release import declaring, framing
+from migrator.edits import automatic_tokens, declaring
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.transformers import classes
+from migrator.readers.transformers.pipelines import stated_pipeline
+from migrator.readers.transformers.versions import V5_0, V5_27
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    file = subject.tokenizer_json
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    file = checked.tokenizer_json
     for loader in (V5_27, V5_0):
-        reading = subject.readings.working.get(loader)
+        reading = checked.readings.working.get(loader)
         if file and reading and reading.cls.rebuilds and reading.pipeline:
             stated = stated_pipeline(file)
             for stage, ours, theirs in zip(stated._fields, stated, reading.pipeline, strict=True):
@@ -25,7 +25,7 @@ def find(subject: Subject) -> Iterator[Problem]:
                     harm = f"transformers {loader.name} can give other ids than {names.TOKENIZER} does"
                     # Normalised with a prefix, `<s>` becomes another text, which 5.x would not know as special.
                     is_safe = "Prepend" not in stated.normalizer or not any(
-                        token.special and token.normalized for token in subject.reading.table.values()
+                        token.special and token.normalized for token in checked.reading.table.values()
                     )
                     first = "" if is_safe else ", once no special token is `normalized`"
                     advice = f"Name `{classes.GENERIC}` as the class{first}"
@@ -33,16 +33,18 @@ def find(subject: Subject) -> Iterator[Problem]:
                     return
 
 
-def fix(subject: Subject) -> Folder:
+def fix(checked: CheckedFolder) -> Folder:
     """What the class supplied is written out, since the generic one supplies nothing."""
-    tokenizer = Subject(subject.migrated())
+    tokenizer = CheckedFolder(checked.migrated())
     reading = tokenizer.reading
     kept = ("model_input_names", "padding_side", "clean_up_tokenization_spaces")
     config = tokenizer.config | {key: reading.settings[key] for key in kept} | {names.CLASS: classes.GENERIC}
     config = declaring.with_list(declaring.with_roles(config, reading.roles), reading.listed)
     folder = tokenizer.folder.with_json(names.CONFIG, config)
-    if reading.cls.reframes:
-        folder = framing.with_post_processor(folder, reading.frame, {i: t.content for i, t in reading.table.items()})
+    if reading.cls.follows_add_flags:
+        folder = automatic_tokens.with_post_processor(
+            folder, reading.automatic_ids, {i: t.content for i, t in reading.table.items()}
+        )
     return folder
 
 
@@ -52,5 +54,5 @@ RULE = Rule(
     find,
     fix,
     asks=True,
-    changes=("pipeline", "setting", "frame", "flags", "matching", "vocabulary"),
+    changes=("pipeline", "setting", "automatic ids", "flags", "matching", "vocabulary"),
 )

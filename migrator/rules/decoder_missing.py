@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from migrator.errors import FileError, TokmigError
-from migrator.files import names
+from migrator.formats import names
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    after, harm = subject.migration, "Tools that read only the config miss ids, flags or roles"
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    after, harm = checked.migration, "Tools that read only the config miss ids, flags or roles"
     absent = f"there is no `{names.DECODER}`"
     if isinstance(after, FileError):
         raise after
     if isinstance(after, TokmigError):
-        if not subject.has_decoder:
+        if not checked.has_decoder:
             advice = f"`tokmig migrate` cannot do it alone. {after.hint or 'Run it to see why'}"
             yield Problem(names.CONFIG, absent, harm, advice, fixable=False)
-    elif after.config != subject.config:
-        evidence = "the config is not fully unified" if subject.has_decoder else absent
+    elif after.config != checked.config:
+        evidence = "the config is not fully unified" if checked.has_decoder else absent
         yield Problem(names.CONFIG, evidence, harm, "Run `tokmig migrate`")
 
 
-RULE = Rule("`migrate` has work to do", "advice", find, Subject.migrated)
+RULE = Rule("`migrate` has work to do", "advice", find, CheckedFolder.migrated)

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    bos = subject.reading.roles.get("bos")
-    if subject.template and bos and subject.rendered and subject.rendered[0].startswith(bos):
-        readings = subject.readings.working.values() or [subject.reading]
-        if any(reading.ids.get(bos) in reading.frame.before for reading in readings):
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    bos = checked.reading.roles.get("bos")
+    if checked.template and bos and checked.rendered and checked.rendered[0].startswith(bos):
+        readings = checked.readings.working.values() or [checked.reading]
+        if any(reading.ids.get(bos) in reading.automatic_ids.before for reading in readings):
             evidence = f"the chat template starts with {quoted(bos)}, and encoding adds one too"
             harm = "A prompt that is rendered and then encoded starts with two"
             yield Problem(
-                subject.template[0], evidence, harm, "Encode rendered prompts with `add_special_tokens=False`"
+                checked.template[0], evidence, harm, "Encode rendered prompts with `add_special_tokens=False`"
             )
 
 

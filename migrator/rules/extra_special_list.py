@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.loaders.releases import V4_44, V5_0
-from migrator.migration import repairs
+from migrator.edits.migrate import repairs
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.transformers.versions import V4_44, V5_0
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    for name in subject.declaring_files:
-        if isinstance(subject.folder.json(name).get(names.EXTRA), list):
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    for name in checked.declaring_files:
+        if isinstance(checked.folder.json(name).get(names.EXTRA), list):
             harm = "transformers 4.57 raises AttributeError, and 4.44 ignores those tokens"
             yield Problem(name, f"`{names.EXTRA}` is a list", harm, f"Rename it to `{names.LIST}`")
 
 
-def fix(subject: Subject) -> Folder:
-    if not isinstance(subject.config.get(names.EXTRA), list):
-        return subject.migrated()
-    return subject.with_config(repairs.renamed_list(subject.config))
+def fix(checked: CheckedFolder) -> Folder:
+    if not isinstance(checked.config.get(names.EXTRA), list):
+        return checked.migrated()
+    return checked.with_config(repairs.renamed_list(checked.config))
 
 
 # 4.44 gains the tokens that it ignored, and 5.0 those that an empty list hid.

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from migrator.errors import FileError
-from migrator.files import names, spelling
-from migrator.files.folder import File, Folder
-from migrator.loaders.faults import Cause
+from migrator.formats import names, spelling
+from migrator.formats.folder import File, Folder
 from migrator.model import FLAGS
+from migrator.readers.failures import Cause
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule, evidence_of
-from migrator.rules.subject import Subject
 
 _JSON = (names.CONFIG, names.MAP, names.ADDED, names.MODEL_CONFIG, names.GENERATION_CONFIG, names.PROCESSOR_TEMPLATE)
 _PARSERS = {
@@ -23,8 +23,8 @@ def _badly_encoded(folder: Folder) -> list[File]:
     return [folder[name] for name in texts if name in folder and not folder[name].is_plain_utf8]
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    folder, broken = subject.folder, set()
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    folder, broken = checked.folder, set()
     for name in filter(folder.__contains__, _JSON):
         try:
             folder.json(name)
@@ -44,27 +44,27 @@ def find(subject: Subject) -> Iterator[Problem]:
             ):
                 evidence, harm = f"`{key}` holds text, not a number", "`generate` raises on it"
                 yield Problem(names.GENERATION_CONFIG, evidence, harm, "Write the id without quotes", fixable=False)
-        yield from _in_tokenizer_json(subject)
+        yield from _in_tokenizer_json(checked)
 
 
-def _in_tokenizer_json(subject: Subject) -> Iterator[Problem]:
+def _in_tokenizer_json(checked: CheckedFolder) -> Iterator[Problem]:
     try:
-        file = subject.tokenizer_json
+        file = checked.tokenizer_json
         entries = file.document["added_tokens"] if file and file.added else []
-        faults = subject.faults(Cause.NEW_FORMAT)
+        failures = checked.failures(Cause.NEW_FORMAT)
     except FileError:  # vocabulary-missing reports it
         return
     if lacking := next((flag for entry in entries for flag in FLAGS if flag not in entry), None):
         harm = "`tokenizers` refuses the file, and so does every fast tokenizer"
         yield Problem(names.TOKENIZER, f"an added token lacks `{lacking}`", harm, "Add the field", fixable=False)
-    for _, loaders in faults:
+    for _, loaders in failures:
         harm = f"transformers {loaders} cannot read it"
         advice = "Ship the file as `tokenizers` 0.x saves it"
         yield Problem(names.TOKENIZER, "this is format 2.0, from `tokenizers` 1.0", harm, advice, fixable=False)
 
 
-def fix(subject: Subject) -> Folder:
-    return subject.folder.with_changes({file.name: file.utf8 for file in _badly_encoded(subject.folder)})
+def fix(checked: CheckedFolder) -> Folder:
+    return checked.folder.with_changes({file.name: file.utf8 for file in _badly_encoded(checked.folder)})
 
 
 RULE = Rule("a JSON file is broken, or is in an encoding or format that loaders refuse", "error", find, fix)

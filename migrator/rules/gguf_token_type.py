@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names, sentencepiece_model
-from migrator.files.folder import Folder
-from migrator.files.sentencepiece_model import CONTROL, UNKNOWN, SentencePieceModel
-from migrator.files.spelling import decoder_of
+from migrator.formats import names, sentencepiece_model
+from migrator.formats.folder import Folder
+from migrator.formats.sentencepiece_model import CONTROL, UNKNOWN, SentencePieceModel
+from migrator.formats.spelling import decoder_of
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted, some_tokens
 
 
-def _disagreeing(subject: Subject) -> tuple[dict[str, str], list[str]]:
+def _disagreeing(checked: CheckedFolder) -> tuple[dict[str, str], list[str]]:
     """Pieces that should have another text, and pieces that should be control."""
-    file = subject.folder.files.get(names.SENTENCEPIECE)
+    file = checked.folder.files.get(names.SENTENCEPIECE)
     if file is None or file.is_pointer or sentencepiece_model.is_tiktoken(file):
         return {}, []
-    model, reading = file.parsed(SentencePieceModel), subject.reading
+    model, reading = file.parsed(SentencePieceModel), checked.reading
     stated = {i: token for i, token in reading.table.items() if token.special and i < len(model)}
-    if subject.has_decoder:
+    if checked.has_decoder:
         stated |= {
-            i: t for i, t in subject.folder[names.CONFIG].parsed(decoder_of).items() if t.special and i < len(model)
+            i: t for i, t in checked.folder[names.CONFIG].parsed(decoder_of).items() if t.special and i < len(model)
         }
     texts = {model.pieces[i]: token.content for i, token in stated.items() if model.pieces[i] != token.content}
     if not set(texts.values()).isdisjoint(model.pieces):
@@ -28,8 +28,8 @@ def _disagreeing(subject: Subject) -> tuple[dict[str, str], list[str]]:
     return texts, [model.pieces[i] for i in stated if model.types[i] not in (CONTROL, UNKNOWN)]
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    texts, ordinary = _disagreeing(subject)
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    texts, ordinary = _disagreeing(checked)
     if texts:
         piece, text = next(iter(texts.items()))
         evidence = f"the piece {quoted(piece)} is called {quoted(text)} in the JSON files"
@@ -39,10 +39,10 @@ def find(subject: Subject) -> Iterator[Problem]:
         yield Problem(names.SENTENCEPIECE, evidence, "A GGUF made from this file treats it as text", "Change the type")
 
 
-def fix(subject: Subject) -> Folder:
-    texts, ordinary = _disagreeing(subject)
-    model = subject.folder[names.SENTENCEPIECE].parsed(SentencePieceModel)
-    return subject.folder.with_changes({names.SENTENCEPIECE: model.rewritten(texts, dict.fromkeys(ordinary, CONTROL))})
+def fix(checked: CheckedFolder) -> Folder:
+    texts, ordinary = _disagreeing(checked)
+    model = checked.folder[names.SENTENCEPIECE].parsed(SentencePieceModel)
+    return checked.folder.with_changes({names.SENTENCEPIECE: model.rewritten(texts, dict.fromkeys(ordinary, CONTROL))})
 
 
 RULE = Rule(

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names, spelling
+from migrator.formats import names, spelling
 from migrator.results import Severity
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 _HARM = "Loaders that trust stated ids and those that number tokens themselves disagree"
 
 
-def _stated(subject: Subject) -> dict[str, list[tuple[int, str]]]:
-    folder, found = subject.folder, {}
-    if file := subject.tokenizer_json:
+def _stated(checked: CheckedFolder) -> dict[str, list[tuple[int, str]]]:
+    folder, found = checked.folder, {}
+    if file := checked.tokenizer_json:
         found[names.TOKENIZER] = [(token_id, token.content) for token_id, token in file.added]
-    if subject.has_decoder:
+    if checked.has_decoder:
         found[names.CONFIG] = [
             (i, token.content) for i, token in folder[names.CONFIG].parsed(spelling.decoder_of).items()
         ]
@@ -24,12 +24,12 @@ def _stated(subject: Subject) -> dict[str, list[tuple[int, str]]]:
     return found
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    reading, stated = subject.reading, _stated(subject)
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    reading, stated = checked.reading, _stated(checked)
 
     def severity(token_id: int, text: str) -> Severity:
         """An error only where a loader really gives the token another id."""
-        moved = any(one.ids.get(text, token_id) != token_id for one in subject.readings.working.values())
+        moved = any(one.ids.get(text, token_id) != token_id for one in checked.readings.working.values())
         return "error" if moved else "warning"
 
     vocabulary = reading.vocabulary if reading.knows_vocabulary and (reading.verified or reading.cls.rust) else None

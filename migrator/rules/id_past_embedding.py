@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from migrator.files import model_configs, names
+from migrator.formats import model_configs, names
 from migrator.model import STANDARD_ROLES
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import counted, quoted
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    rows, reading = model_configs.embedding_rows(subject.folder), subject.reading
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    rows, reading = model_configs.embedding_rows(checked.folder), checked.reading
     if rows is None:
         return
     past = {text: token_id for text, token_id in reading.ids.items() if token_id >= rows}

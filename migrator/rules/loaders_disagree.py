@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from migrator.compare.readings import unequal
-from migrator.files import names
-from migrator.loaders.releases import V4_44, V4_57, V5_0, V5_27
+from migrator.formats import names
+from migrator.readers.transformers.versions import V4_44, V4_57, V5_0, V5_27
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    working = subject.readings.working
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    working = checked.readings.working
     old, new = working.get(V4_57) or working.get(V4_44), working.get(V5_27) or working.get(V5_0)
     if not (old and new):
         return

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.loaders.arguments import declarations
-from migrator.loaders.faults import Cause
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.failures import Cause
+from migrator.readers.transformers.arguments import declarations
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 
 
-def find(subject: Subject) -> Iterator[Problem]:
+def find(checked: CheckedFolder) -> Iterator[Problem]:
     advice = "Run `tokmig migrate`, after which loaders leave the map unread"
-    if subject.has_decoder or names.MAP not in subject.folder:
+    if checked.has_decoder or names.MAP not in checked.folder:
         return
-    in_map = any(isinstance(item, dict) for item in declarations(subject.folder, names.MAP).get(names.LIST) or ())
-    for fault, loaders in subject.faults(Cause.MAP_OBJECTS, Cause.UNTYPED_OBJECT):
-        if fault.cause is Cause.MAP_OBJECTS or (in_map and fault.key == names.LIST):
-            evidence = fault.text if fault.cause is Cause.MAP_OBJECTS else f"`{names.LIST}` holds objects"
+    in_map = any(isinstance(item, dict) for item in declarations(checked.folder, names.MAP).get(names.LIST) or ())
+    for failure, loaders in checked.failures(Cause.MAP_OBJECTS, Cause.UNTYPED_OBJECT):
+        if failure.cause is Cause.MAP_OBJECTS or (in_map and failure.key == names.LIST):
+            evidence = failure.text if failure.cause is Cause.MAP_OBJECTS else f"`{names.LIST}` holds objects"
             harm = f"transformers {loaders} cannot load it"
-            yield Problem(names.MAP, evidence, harm, advice, fixable=isinstance(subject.migration, Folder))
+            yield Problem(names.MAP, evidence, harm, advice, fixable=isinstance(checked.migration, Folder))
 
 
-RULE = Rule("the map lists objects, and no decoder keeps 5.x from reading them", "error", find, Subject.migrated)
+RULE = Rule("the map lists objects, and no decoder keeps 5.x from reading them", "error", find, CheckedFolder.migrated)

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from migrator.compare.compatibility import is_reserved_slot
-from migrator.files import model_configs, names
-from migrator.files.folder import Folder
-from migrator.release import declaring
-from migrator.release.reflagging import with_decoder
+from migrator.edits import declaring
+from migrator.edits.special_flag import with_decoder
+from migrator.formats import model_configs, names
+from migrator.formats.folder import Folder
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 
-def _free_slot(subject: Subject) -> str | None:
+def _free_slot(checked: CheckedFolder) -> str | None:
     """One that is named for padding, if there is such."""
-    reading, rows = subject.reading, model_configs.embedding_rows(subject.folder)
-    in_use = subject.template[1] if subject.template else ""
+    reading, rows = checked.reading, model_configs.embedding_rows(checked.folder)
+    in_use = checked.template[1] if checked.template else ""
     slots = [
         text
         for text, token_id in reading.ids.items()
@@ -28,10 +28,10 @@ def _free_slot(subject: Subject) -> str | None:
     return min(slots, key=lambda text: "pad" not in text.lower(), default=None)
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    roles = subject.reading.roles
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    roles = checked.reading.roles
     if roles.get("pad") and roles["pad"] == roles.get("eos"):
-        slot = _free_slot(subject)
+        slot = _free_slot(checked)
         advice = (
             f"Give pad the reserved slot {quoted(slot)}"
             if slot
@@ -43,11 +43,11 @@ def find(subject: Subject) -> Iterator[Problem]:
         )
 
 
-def fix(subject: Subject) -> Folder:
-    slot = _free_slot(subject) or ""
-    token_id = subject.reading.ids[slot]
+def fix(checked: CheckedFolder) -> Folder:
+    slot = _free_slot(checked) or ""
+    token_id = checked.reading.ids[slot]
     folder = declaring.declared(
-        with_decoder(subject.folder), {token_id: subject.reading.table[token_id]}, {"pad": slot}, None
+        with_decoder(checked.folder), {token_id: checked.reading.table[token_id]}, {"pad": slot}, None
     )
     if "pad_token_id" in folder.json(names.GENERATION_CONFIG):
         folder = model_configs.with_generation(folder, {"pad_token_id": token_id})

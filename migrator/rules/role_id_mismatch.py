@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from migrator.files import model_configs, names
-from migrator.files.folder import Folder
+from migrator.formats import model_configs, names
+from migrator.formats.folder import Folder
 from migrator.model import STANDARD_ROLES
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 
-def _mismatches(subject: Subject) -> Iterator[tuple[str, str, list[int], bool]]:
+def _mismatches(checked: CheckedFolder) -> Iterator[tuple[str, str, list[int], bool]]:
     """(file, role, the ids that it states, whether the role's id may be written there)."""
-    folder, reading = subject.folder, subject.reading
+    folder, reading = checked.folder, checked.reading
     rows = model_configs.embedding_rows(folder)
     files = {
         names.MODEL_CONFIG: model_configs.text_settings(folder),
@@ -28,11 +28,11 @@ def _mismatches(subject: Subject) -> Iterator[tuple[str, str, list[int], bool]]:
                 yield name, role, stated, fits
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    for name, role, stated, fits in _mismatches(subject):
-        text = subject.reading.roles[role]
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    for name, role, stated, fits in _mismatches(checked):
+        text = checked.reading.roles[role]
         shown = model_configs.stop_value(stated)
-        evidence = f"`{role}_token_id` is {shown}, but the {role} token {quoted(text)} is {subject.reading.ids[text]}"
+        evidence = f"`{role}_token_id` is {shown}, but the {role} token {quoted(text)} is {checked.reading.ids[text]}"
         advice = (
             "Correct whichever is wrong; the fix changes this file"
             if fits
@@ -41,9 +41,9 @@ def find(subject: Subject) -> Iterator[Problem]:
         yield Problem(name, evidence, "The model and the tokenizer mean different tokens", advice, fixable=fits)
 
 
-def fix(subject: Subject) -> Folder:
-    folder, reading = subject.folder, subject.reading
-    for name, role, stated, fits in _mismatches(subject):
+def fix(checked: CheckedFolder) -> Folder:
+    folder, reading = checked.folder, checked.reading
+    for name, role, stated, fits in _mismatches(checked):
         token_id = reading.ids[reading.roles[role]]
         # An id that stops generation goes on doing so.
         is_stop_list = role == "eos" and (name == names.GENERATION_CONFIG or len(stated) > 1)

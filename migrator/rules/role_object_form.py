@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names, spelling
-from migrator.files.folder import Folder
-from migrator.migration import repairs
-from migrator.migration.planner import plan_migration
+from migrator.edits.migrate import repairs
+from migrator.edits.migrate.planner import plan_migration
+from migrator.formats import names, spelling
+from migrator.formats.folder import Folder
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import some
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    config = subject.config
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    config = checked.config
     objects = {key: value for key, value in config.items() if key.endswith("_token") and isinstance(value, dict)}
     untyped = [key for key, value in objects.items() if not spelling.is_typed(value)]
     if any(isinstance(item, dict) and not spelling.is_typed(item) for item in config.get(names.LIST) or ()):
@@ -23,7 +23,7 @@ def find(subject: Subject) -> Iterator[Problem]:
         yield Problem(names.CONFIG, f"an object without `__type` is in {_keys(untyped)}", harm, advice, "error")
     if typed := [key for key in objects if key not in untyped]:
         harm = "TGI discards the config, and gguf and onnxruntime-extensions misread the role"
-        after = subject.migration
+        after = checked.migration
         fixable = isinstance(after, Folder) and any(not isinstance(after.config.get(key), dict) for key in typed)
         if not fixable:
             advice = "Strings would change the flags for some loader, so choose between the two"
@@ -34,11 +34,11 @@ def _keys(keys: list[str]) -> str:
     return some(f"`{key}`" for key in keys)
 
 
-def fix(subject: Subject) -> Folder:
-    if isinstance(subject.migration, Folder):
-        return subject.migration
-    typed = subject.with_config(repairs.typed_objects(subject.config))
-    return typed if typed.config != subject.config else plan_migration(typed).folder
+def fix(checked: CheckedFolder) -> Folder:
+    if isinstance(checked.migration, Folder):
+        return checked.migration
+    typed = checked.with_config(repairs.typed_objects(checked.config))
+    return typed if typed.config != checked.config else plan_migration(typed).folder
 
 
 RULE = Rule("a role in the config is an object", "warning", find, fix)

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names, spelling
+from migrator.formats import names, spelling
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    folder, reading = subject.folder, subject.reading
-    stated = {token.content for _, token in subject.tokenizer_json.added} if subject.tokenizer_json else set()
-    if subject.has_decoder:
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    folder, reading = checked.folder, checked.reading
+    stated = {token.content for _, token in checked.tokenizer_json.added} if checked.tokenizer_json else set()
+    if checked.has_decoder:
         stated |= {token.content for token in folder[names.CONFIG].parsed(spelling.decoder_of).values()}
     else:
         stated |= set(folder.json(names.ADDED))
     # A class that tokmig does not know may have tokens of its own, in its code.
-    can_tell = reading.knows_vocabulary and (reading.verified or (reading.cls.rust and not reading.doubt))
-    declared = {key: (name, value) for name in subject.declaring_files for key, value in folder.json(name).items()}
-    for name in subject.declaring_files:
+    can_tell = reading.knows_vocabulary and (reading.verified or (reading.cls.rust and not reading.refusal))
+    declared = {key: (name, value) for name in checked.declaring_files for key, value in folder.json(name).items()}
+    for name in checked.declaring_files:
         for key, value in folder.json(name).items():
             if key.endswith("_token") and spelling.text_of(value) == "":
                 if spelling.text_of(declared[key][1]):
@@ -34,7 +34,7 @@ def find(subject: Subject) -> Iterator[Problem]:
             evidence = f"`{key}` is {quoted(text)}, which has no id in any file"
             yield Problem(name, evidence, harm, "Name an existing token, or add it with `tokmig generate`")
     unknown = reading.roles.get("unk")
-    if unknown and unknown in stated and not subject.tokenizer_json and not reading.has_its_unknown_token:
+    if unknown and unknown in stated and not checked.tokenizer_json and not reading.has_its_unknown_token:
         harm = "WordPiece raises on the first word that it does not know"
         yield Problem(
             names.VOCAB_TXT, f"the unk token {quoted(unknown)} is not in the vocabulary", harm, "Add it there"

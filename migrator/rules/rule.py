@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from migrator.errors import FileError
-from migrator.files.folder import Folder
-from migrator.loaders.releases import LOADERS, Loader
+from migrator.formats.folder import Folder
+from migrator.readers.transformers.versions import LOADERS, Loader
 from migrator.results import FixMode, Severity
-from migrator.rules.subject import Subject
+from migrator.rules.checked_folder import CheckedFolder
 
 
 class Problem(NamedTuple):
@@ -33,8 +33,8 @@ class Rule(NamedTuple):
 
     summary: str
     severity: Severity
-    find: Callable[[Subject], Iterable[Problem]]
-    fix: Callable[[Subject], Folder] | None = None
+    find: Callable[[CheckedFolder], Iterable[Problem]]
+    fix: Callable[[CheckedFolder], Folder] | None = None
     # The fix is a matter of judgement, and runs only when the rule is named with `--select`.
     asks: bool = False
     changes: Collection[str] = ()

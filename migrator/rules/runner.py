@@ -1,18 +1,18 @@
 """Runs rules on a folder, and proves each fix."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from migrator import rules
 from migrator.compare import proof
 from migrator.compare.readings import encodes_like
+from migrator.edits.release.model_ids import MUST_GROW
 from migrator.errors import FileError, TokmigError, suggest
-from migrator.files.folder import Folder
-from migrator.loaders.releases import LOADERS
-from migrator.release.model_ids import MUST_GROW
+from migrator.formats.folder import Folder
+from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers.versions import LOADERS
 from migrator.results import Finding
+from migrator.rules.checked_folder import CheckedFolder, Unreadable
 from migrator.rules.rule import Rule
-from migrator.rules.subject import Subject, Unreadable
-from migrator.targets import Output
 from migrator.wording import quoted, some
 
 _ORDER = {"error": 0, "warning": 1, "advice": 2}
@@ -33,7 +33,7 @@ def chosen(select: Collection[str], ignore: Collection[str]) -> list[str]:
     return [name for name in rules.NAMES if (name in select or not select) and name not in ignore]
 
 
-def _findings(name: str, subject: Subject) -> list[Finding]:
+def _findings(name: str, checked: CheckedFolder) -> list[Finding]:
     rule = rules.rule(name)
     try:
         return [
@@ -44,28 +44,30 @@ def _findings(name: str, subject: Subject) -> list[Finding]:
                 f"{p.evidence}. {p.harm}. {p.advice}",
                 rule.fix_mode if p.fixable else "no",
             )
-            for p in rule.find(subject)
+            for p in rule.find(checked)
         ]
     except Unreadable:
         return []
 
 
-def find(subject: Subject, names: Iterable[str]) -> tuple[list[Finding], FileError | None]:
+def find(checked: CheckedFolder, names: Iterable[str]) -> tuple[list[Finding], FileError | None]:
     """The findings, worst first, and the broken file that kept some rules from running."""
     found, broken = [], None
     try:
-        _ = subject.readings  # so that an unreadable folder is never clean, whichever rules are chosen
+        _ = checked.readings  # so that an unreadable folder is never clean, whichever rules are chosen
     except FileError as error:
         broken = error
     for name in names:
         try:
-            found += _findings(name, subject)
+            found += _findings(name, checked)
         except FileError as error:
             broken = broken or error
     return sorted(found, key=lambda finding: _ORDER[finding.severity]), broken
 
 
-def fix(subject: Subject, names: Iterable[str], asked: Collection[str]) -> tuple[Subject, list[Finding], list[str]]:
+def fix(
+    checked: CheckedFolder, names: Iterable[str], asked: Collection[str]
+) -> tuple[CheckedFolder, list[Finding], list[str]]:
     """The fixed folder, the findings that are gone, and a note on each change that a loader sees or fix withheld."""
     fixed: list[Finding] = []
     notes = []
@@ -73,25 +75,25 @@ def fix(subject: Subject, names: Iterable[str], asked: Collection[str]) -> tuple
         rule = rules.rule(name)
         if rule.fix is None or (rule.asks and name not in asked):
             continue
-        fixable = [finding for finding in find(subject, [name])[0] if finding.fix != "no"]
+        fixable = [finding for finding in find(checked, [name])[0] if finding.fix != "no"]
         if not fixable:
             continue
         try:
-            after = Subject(rule.fix(subject).read_back())
-            changes = _proved(rule, subject, after)
+            after = CheckedFolder(rule.fix(checked).read_back())
+            changes = _proved(rule, checked, after)
             left = _findings(name, after)
             if all(finding in left for finding in fixable):
                 raise TokmigError("the fix would not mend it")
         except TokmigError as error:
             notes.append(f"{name} is not fixed: {error.cause}")
             continue
-        subject = after
+        checked = after
         fixed += [finding for finding in fixable if finding not in left]
         notes += [f"{name} changes {change}" for change in changes]
-    return subject, fixed, notes
+    return checked, fixed, notes
 
 
-def _proved(rule: Rule, before: Subject, after: Subject) -> list[str]:
+def _proved(rule: Rule, before: CheckedFolder, after: CheckedFolder) -> list[str]:
     """What the fix changes for the loaders. Raises if that is more than the rule says."""
     proof.refuse_config_beside_adapter(before.folder, after.folder)
     old, new = before.readings, after.readings
@@ -112,16 +114,22 @@ def _proved(rule: Rule, before: Subject, after: Subject) -> list[str]:
     return announced
 
 
-def check_output(place: str, output: Output, names: Iterable[str] = rules.NAMES) -> list[Finding]:
+def check_output(
+    place: str,
+    files: Mapping[str, bytes],
+    release: Tokenizer | None,
+    notes: list[str],
+    names: Iterable[str] = rules.NAMES,
+) -> list[Finding]:
     """Checks what `generate` makes. That the embeddings must grow, or that there is no base, is only a note."""
-    if output.release:
-        subject = Subject(output.release.folder, output.release.readings)
+    if release:
+        checked = CheckedFolder(release.folder, release.readings)
     else:
-        subject = Subject(Folder(place, {}).with_changes(output.files))
+        checked = CheckedFolder(Folder(place, {}).with_changes(files))
         names = [name for name in names if name not in _NEED_A_BASE]
-    found, broken = find(subject, names)
+    found, broken = find(checked, names)
     if broken and not found:
         raise broken
-    if not any(note.startswith(MUST_GROW) for note in output.notes):
-        output.notes += [finding.message for finding in found if finding.rule == "id-past-embedding"]
+    if not any(note.startswith(MUST_GROW) for note in notes):
+        notes += [finding.message for finding in found if finding.rule == "id-past-embedding"]
     return [finding for finding in found if finding.rule != "id-past-embedding"]

@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.loaders.faults import Cause
-from migrator.migration import repairs
+from migrator.edits.migrate import repairs
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.failures import Cause
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 
 _CAUSES = (Cause.NULL_SETTING, Cause.METHOD_NAME, Cause.PREFIX_NEEDS_MODEL)
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    for fault, loaders in subject.faults(*_CAUSES, Cause.BAD_SETTING):
-        fixable = fault.cause in _CAUSES
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    for failure, loaders in checked.failures(*_CAUSES, Cause.BAD_SETTING):
+        fixable = failure.cause in _CAUSES
         advice = "Remove the key" if fixable else "Correct the value"
-        yield Problem(fault.file, fault.text, f"transformers {loaders} cannot load it", advice, fixable=fixable)
+        yield Problem(failure.file, failure.text, f"transformers {loaders} cannot load it", advice, fixable=fixable)
 
 
-def fix(subject: Subject) -> Folder:
-    config = repairs.repaired(subject.folder, subject.readings, subject.config, causes=_CAUSES)
-    return subject.folder.with_json(names.CONFIG, config)
+def fix(checked: CheckedFolder) -> Folder:
+    config = repairs.repaired(checked.folder, checked.readings, checked.config, causes=_CAUSES)
+    return checked.folder.with_json(names.CONFIG, config)
 
 
 RULE = Rule("a key of the config makes a loader raise", "error", find, fix)

@@ -2,32 +2,32 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.release import declaring
-from migrator.release.reflagging import with_decoder
+from migrator.edits import declaring
+from migrator.edits.special_flag import with_decoder
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.rules.tool_marker_special import special_markers
 from migrator.wording import some_tokens
 
 
-def _unlisted(subject: Subject) -> list[str]:
-    reading = subject.reading
-    markers = [text for text in subject.markers if text in reading.ids and reading.table[reading.ids[text]].special]
-    accounted = {*reading.special, *special_markers(subject)} if markers else set()
+def _unlisted(checked: CheckedFolder) -> list[str]:
+    reading = checked.reading
+    markers = [text for text in checked.markers if text in reading.ids and reading.table[reading.ids[text]].special]
+    accounted = {*reading.special, *special_markers(checked)} if markers else set()
     return [text for text in markers if text not in accounted]
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    if unlisted := _unlisted(subject):
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    if unlisted := _unlisted(checked):
         evidence = f"`{names.LIST}` lacks the template's special {some_tokens(unlisted)}"
         yield Problem(names.CONFIG, evidence, "Code that goes by `all_special_tokens` misses it", "Add it to the list")
 
 
-def fix(subject: Subject) -> Folder:
-    listed = [*subject.reading.listed, *_unlisted(subject)]
-    return declaring.with_legacy_files(declaring.declared(with_decoder(subject.folder), {}, {}, listed))
+def fix(checked: CheckedFolder) -> Folder:
+    listed = [*checked.reading.listed, *_unlisted(checked)]
+    return declaring.with_legacy_files(declaring.declared(with_decoder(checked.folder), {}, {}, listed))
 
 
 RULE = Rule("template markers are special but missing from the list", "advice", find, fix, asks=True, changes=("list",))

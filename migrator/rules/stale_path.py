@@ -2,32 +2,32 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.loaders.faults import Cause
-from migrator.loaders.releases import V5_0
-from migrator.migration import repairs
+from migrator.edits.migrate import repairs
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.failures import Cause
+from migrator.readers.transformers.versions import V5_0
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 
-def _stale(subject: Subject) -> Iterator[tuple[str, str, str | None]]:
+def _stale(checked: CheckedFolder) -> Iterator[tuple[str, str, str | None]]:
     """(file, key, the loaders that open it)."""
-    opened = {fault.key: loaders for fault, loaders in subject.faults(Cause.DEAD_PATH)}
-    present = {*subject.folder.files, *subject.folder.others}
-    for name in subject.declaring_files:
-        for key, value in subject.folder.json(name).items():
+    opened = {failure.key: loaders for failure, loaders in checked.failures(Cause.DEAD_PATH)}
+    present = {*checked.folder.files, *checked.folder.others}
+    for name in checked.declaring_files:
+        for key, value in checked.folder.json(name).items():
             if key.endswith("_file") and (key in opened or (isinstance(value, str) and value not in present)):
                 # Another fault may stop a loader before it gets this far.
-                hidden = "4.x" if key == "tokenizer_file" and names.TOKENIZER in subject.folder else None
+                hidden = "4.x" if key == "tokenizer_file" and names.TOKENIZER in checked.folder else None
                 yield name, key, opened.get(key, hidden)
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    for name, key, loaders in _stale(subject):
-        value = subject.folder.json(name)[key]
-        meaning = "a path from the working directory" if str(value) in subject.folder else "not a file of this folder"
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    for name, key, loaders in _stale(checked):
+        value = checked.folder.json(name)[key]
+        meaning = "a path from the working directory" if str(value) in checked.folder else "not a file of this folder"
         evidence = f"`{key}` is {'null' if value is None else quoted(str(value))}, {meaning}"
         harm = (
             f"transformers {loaders} go by it and fail"
@@ -37,9 +37,9 @@ def find(subject: Subject) -> Iterator[Problem]:
         yield Problem(name, evidence, harm, "Remove the key", None if loaders else "warning")
 
 
-def fix(subject: Subject) -> Folder:
-    folder = subject.folder
-    for name, key, _ in _stale(subject):
+def fix(checked: CheckedFolder) -> Folder:
+    folder = checked.folder
+    for name, key, _ in _stale(checked):
         folder = folder.with_json(name, repairs.without(folder.json(name), key))
     return folder
 
@@ -50,6 +50,6 @@ RULE = Rule(
     "error",
     find,
     fix,
-    changes=("source", "vocabulary", "id", "role", "frame", "pipeline"),
+    changes=("source", "vocabulary", "id", "role", "automatic ids", "pipeline"),
     changes_for=(V5_0,),
 )

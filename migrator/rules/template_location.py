@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from migrator.files import names
-from migrator.files.folder import Folder
-from migrator.release import chat_templates
+from migrator.edits import chat_templates
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import some
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    copies = chat_templates.copies(subject.folder)
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    copies = chat_templates.copies(checked.folder)
     # Jinja drops one newline at the end.
     defaults = {templates["default"].removesuffix("\n") for templates in copies.values() if "default" in templates}
     if len(defaults) > 1:
@@ -30,9 +30,9 @@ def find(subject: Subject) -> Iterator[Problem]:
         yield Problem(file, evidence, f"{blind} find none", f"Copy it into {names.CONFIG}")
 
 
-def fix(subject: Subject) -> Folder:
-    templates = next(iter(chat_templates.copies(subject.folder).values()))
-    return chat_templates.with_templates(subject.folder, templates, as_file=False)
+def fix(checked: CheckedFolder) -> Folder:
+    templates = next(iter(chat_templates.copies(checked.folder).values()))
+    return chat_templates.with_templates(checked.folder, templates, as_file=False)
 
 
 RULE = Rule(

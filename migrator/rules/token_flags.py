@@ -3,23 +3,23 @@
 import re
 from collections.abc import Iterator
 
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 _RESPELLS = re.compile("Prepend|Lowercase|lowercase=true")
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    if subject.template is None:
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    if checked.template is None:
         return
-    reading, printed = subject.reading, "\0".join(subject.rendered)
+    reading, printed = checked.reading, "\0".join(checked.rendered)
     # With no pipeline to go by, a SentencePiece model is converted, and gets a space prepended.
     respells = (
         _RESPELLS.search(reading.pipeline.normalizer) if reading.pipeline else reading.settings.get("legacy", True)
     )
     tokens = {token.content: token for token in reading.table.values()}
-    for text in subject.markers:
+    for text in checked.markers:
         token, marker = tokens[text], re.escape(text)
         effects = (
             (token.rstrip, rf"{marker}\s", "rstrip", "loses the white space after the marker"),
@@ -36,7 +36,7 @@ def find(subject: Subject) -> Iterator[Problem]:
             if is_set and (match := re.search(context, printed)):
                 evidence = f"the template's marker {quoted(text)} has `{flag}`"
                 advice = "Clear the flag, unless the model was trained that way"
-                yield Problem(subject.template[0], evidence, f"{quoted(match[0])} {effect}", advice)
+                yield Problem(checked.template[0], evidence, f"{quoted(match[0])} {effect}", advice)
                 break
 
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from migrator.files import model_configs, names
-from migrator.files.folder import Folder
-from migrator.release.reflagging import reflagged
+from migrator.edits.special_flag import reflagged
+from migrator.formats import model_configs, names
+from migrator.formats.folder import Folder
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.rules.subject import Subject
 from migrator.wording import some_tokens
 
 _MARKER = re.compile(
@@ -17,21 +17,21 @@ _MARKER = re.compile(
 )
 
 
-def special_markers(subject: Subject) -> list[str]:
-    reading = subject.reading
+def special_markers(checked: CheckedFolder) -> list[str]:
+    reading = checked.reading
     found = [text for text, i in reading.ids.items() if _MARKER.fullmatch(text) and reading.table[i].special]
-    stops = model_configs.stop_ids(subject.folder)
+    stops = model_configs.stop_ids(checked.folder)
     return [text for text in found if text not in reading.roles.values() and reading.ids[text] not in stops]
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    if markers := special_markers(subject):
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    if markers := special_markers(checked):
         harm = "Decoding drops it before a tool or reasoning parser sees it"
         yield Problem(names.CONFIG, f"`special` is set on {some_tokens(markers)}", harm, "Set `special: false`")
 
 
-def fix(subject: Subject) -> Folder:
-    return reflagged(subject.folder, special_markers(subject), special=False)
+def fix(checked: CheckedFolder) -> Folder:
+    return reflagged(checked.folder, special_markers(checked), special=False)
 
 
 RULE = Rule(

@@ -5,27 +5,27 @@ from itertools import chain
 from operator import add
 
 from migrator.errors import FileError
-from migrator.files import jsontext, names, sentencepiece_model
-from migrator.files.folder import File
-from migrator.files.sentencepiece_model import SentencePieceModel
-from migrator.files.tokenizer_json import TokenizerJson
-from migrator.files.vocabulary import LineVocabulary, json_vocabulary, merges_of
-from migrator.loaders.faults import Cause
-from migrator.loaders.frames import stated_frame
-from migrator.loaders.releases import V4_57_SLOW
+from migrator.formats import jsontext, names, sentencepiece_model
+from migrator.formats.folder import File
+from migrator.formats.sentencepiece_model import SentencePieceModel
+from migrator.formats.tokenizer_json import TokenizerJson
+from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
+from migrator.readers.failures import Cause
+from migrator.readers.transformers.automatic_ids import stated_automatic_ids
+from migrator.readers.transformers.versions import V4_57_SLOW
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule, evidence_of
-from migrator.rules.subject import Subject
 from migrator.wording import quoted
 
 _AGAIN = "Download or copy it again"
 
 
-def find(subject: Subject) -> Iterator[Problem]:
-    folder, damaged = subject.folder, False
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    folder, damaged = checked.folder, False
     for name, file in folder.files.items():
         if names.is_vocabulary(name):
             try:
-                _read_whole(file, subject)
+                _read_whole(file, checked)
             except FileError as error:
                 damaged = True
                 # Beside a tokenizer.json, the other files serve only the Python class.
@@ -34,27 +34,27 @@ def find(subject: Subject) -> Iterator[Problem]:
                 yield Problem(name, evidence_of(error), harm, error.hint or _AGAIN, "warning" if is_spare else None)
     if damaged:
         return
-    faults = subject.faults(Cause.NO_VOCABULARY, Cause.FILES_MISSING)
-    if faults := [(fault, loaders) for fault, loaders in faults if loaders != V4_57_SLOW.name]:
-        harm = f"transformers {', '.join(loaders for _, loaders in faults)} cannot load it, or load it hollow"
-        yield Problem(faults[0][0].file, faults[0][0].text, harm, "Put the model's vocabulary files in this folder")
+    failures = checked.failures(Cause.NO_VOCABULARY, Cause.FILES_MISSING)
+    if failures := [(failure, loaders) for failure, loaders in failures if loaders != V4_57_SLOW.name]:
+        harm = f"transformers {', '.join(loaders for _, loaders in failures)} cannot load it, or load it hollow"
+        yield Problem(failures[0][0].file, failures[0][0].text, harm, "Put the model's vocabulary files in this folder")
 
 
-def _read_whole(file: File, subject: Subject) -> None:
+def _read_whole(file: File, checked: CheckedFolder) -> None:
     if file.is_pointer:
         raise jsontext.pointer_error(file.place)
     if file.name == names.TOKENIZER:
         parsed = file.parsed(TokenizerJson)
-        _ = parsed.added, stated_frame(parsed)
+        _ = parsed.added, stated_automatic_ids(parsed)
         prefix = str(parsed.document["model"].get("continuing_subword_prefix") or "")
         _check_merges(parsed.merges, parsed.vocabulary.ids, len(prefix), file)
     elif file.name == names.VOCAB_JSON:
         file.parsed(json_vocabulary)
     elif file.name == names.VOCAB_TXT:
         file.parsed(LineVocabulary)
-    elif file.name == names.MERGES and names.TOKENIZER not in subject.folder:
+    elif file.name == names.MERGES and names.TOKENIZER not in checked.folder:
         # Python-only classes each have a format of their own for this file.
-        best = subject.readings.best
+        best = checked.readings.best
         if best and best.verified and best.cls.rust and best.knows_vocabulary:
             _check_merges(file.parsed(merges_of), best.vocabulary.ids, 0, file)
     elif sentencepiece_model.is_piece_model(file):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 from migrator.errors import TokmigError, UnknownIds, suggest
-from migrator.source import Source
-from migrator.tokenizer import Tokenizer
+from migrator.preset.source import TARGET_NAMES, Source
+from migrator.readers.tokenizer import Tokenizer
 from migrator.wording import quoted, some_tokens
 
-NAMES = ("unified", "legacy", "v5", "tiktoken", "sentencepiece", "tekken", "gguf", "ollama", "markdown")
+NAMES = TARGET_NAMES
 
 
 @dataclass

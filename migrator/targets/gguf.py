@@ -1,8 +1,8 @@
 """The tokenizer.ggml.* ids and token types, and the gguf-new-metadata arguments that apply them"""
 
-from migrator.files import jsontext
-from migrator.files.sentencepiece_model import CONTROL, UNKNOWN, USER_DEFINED
-from migrator.source import Source
+from migrator.formats import jsontext
+from migrator.formats.sentencepiece_model import CONTROL, UNKNOWN, USER_DEFINED
+from migrator.preset.source import Source
 from migrator.targets import Output, lost_flags, require_ids
 from migrator.templating.built_in import rendered
 from migrator.wording import some

@@ -1,8 +1,8 @@
 """special_tokens_map.json, and added_tokens.json when ids are known"""
 
-from migrator.files import jsontext, names
-from migrator.release import declaring
-from migrator.source import Source
+from migrator.edits import declaring
+from migrator.formats import jsontext, names
+from migrator.preset.source import Source
 from migrator.targets import Output
 from migrator.wording import some_tokens
 

@@ -1,7 +1,7 @@
 """A token table for a model card"""
 
-from migrator.source import Source
-from migrator.table import rows_of
+from migrator.preset.source import Source
+from migrator.preset.token_table import rows_of
 from migrator.targets import Output
 from migrator.templating.built_in import rendered
 

@@ -1,6 +1,6 @@
 """Stop parameters for an Ollama Modelfile"""
 
-from migrator.source import Source
+from migrator.preset.source import Source
 from migrator.targets import Output, refusal
 from migrator.templating.built_in import rendered
 from migrator.wording import quoted

@@ -2,9 +2,9 @@
 
 from itertools import count
 
-from migrator.files import jsontext
-from migrator.files.jsontext import Json
-from migrator.source import Source
+from migrator.formats import jsontext
+from migrator.formats.jsontext import Json
+from migrator.preset.source import Source
 from migrator.targets import Output, lost_flags, refusal, require_ids
 from migrator.wording import quoted, some, some_tokens
 

@@ -1,7 +1,7 @@
 """Mistral's special_tokens table, for tekken.json"""
 
-from migrator.files import jsontext
-from migrator.source import Source
+from migrator.formats import jsontext
+from migrator.preset.source import Source
 from migrator.targets import Output, lost_flags, refusal, require_ids
 from migrator.wording import quoted
 

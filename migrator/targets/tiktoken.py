@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from migrator.source import Source
+from migrator.preset.source import Source
 from migrator.targets import Output, lost_flags, refusal, require_ids
 from migrator.templating.built_in import rendered
 from migrator.wording import quoted

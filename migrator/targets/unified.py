@@ -1,10 +1,10 @@
 """The unified tokenizer_config.json; with a base, a whole release"""
 
-from migrator.files import jsontext, names, spelling
-from migrator.migration.repairs import portable_class
-from migrator.release.build import build_release
-from migrator.release.declaring import with_list, with_roles
-from migrator.source import Source
+from migrator.edits.declaring import with_list, with_roles
+from migrator.edits.migrate.repairs import portable_class
+from migrator.edits.release.build import build_release
+from migrator.formats import jsontext, names, spelling
+from migrator.preset.source import Source
 from migrator.targets import Output, require_ids
 
 

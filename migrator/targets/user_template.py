@@ -2,10 +2,10 @@
 
 import os
 
-from migrator.files import jsontext, spelling
-from migrator.files.folder import File
-from migrator.files.jsontext import Json
-from migrator.source import Source
+from migrator.formats import jsontext, spelling
+from migrator.formats.folder import File
+from migrator.formats.jsontext import Json
+from migrator.preset.source import Source
 from migrator.targets import Output
 from migrator.templating.sandbox import TemplateError, render
 

@@ -1,8 +1,8 @@
 """tokenizer_config.json as transformers 5 saves it"""
 
-from migrator.files import jsontext, names
-from migrator.loaders import classes
-from migrator.source import Source
+from migrator.formats import jsontext, names
+from migrator.preset.source import Source
+from migrator.readers.transformers import classes
 from migrator.targets import Output
 
 # transformers 5 keeps these in tokenizer.json's post-processor.

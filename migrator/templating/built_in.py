@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from migrator import markdown, resources
-from migrator.files import jsontext
+from migrator.formats import jsontext
 
 
 def rendered(name: str, **context: Any) -> bytes:

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from migrator import limits
 from migrator.errors import LimitError, TokmigError
-from migrator.files.jsontext import Json
+from migrator.formats.jsontext import Json
 
 # Where the worker cannot time itself, or the machine is very busy.
 _WALL_CLOCK_FACTOR = 30

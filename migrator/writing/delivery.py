@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from migrator.errors import WriteError
-from migrator.files import names
-from migrator.files.folder import Changes, Folder
+from migrator.formats import names
+from migrator.formats.folder import Changes, Folder
+from migrator.locations.location import Location
 from migrator.results import Result
-from migrator.sites.site import Site
 from migrator.wording import some
 from migrator.writing import plan as plans
 from migrator.writing.apply import NotInPlace, Writer
@@ -44,17 +44,17 @@ class Delivery:
             self.writer.apply(plan)
         return result
 
-    def in_place(self, site: Site, old: Folder, new: Folder, result: Result) -> Result:
-        """A site on the Hub is only reported on."""
-        plan = plans.in_place(old, new, site.aliases)
-        for change in plan.changes if site.aliases else ():
+    def in_place(self, location: Location, old: Folder, new: Folder, result: Result) -> Result:
+        """A location on the Hub is only reported on."""
+        plan = plans.in_place(old, new, location.aliases)
+        for change in plan.changes if location.aliases else ():
             if change.before is None and os.path.lexists(path := os.path.join(plan.directory, change.name)):
                 hint = "Name the folder, or use `--out`"
-                raise WriteError(f"writing this for the lone file {site.place} would replace it", path, hint)
+                raise WriteError(f"writing this for the lone file {location.place} would replace it", path, hint)
         try:
-            return self.deliver(plan, result, write=site.directory is not None)
+            return self.deliver(plan, result, write=location.directory is not None)
         except NotInPlace as error:
-            hint = f"Make a copy to work on: tokmig migrate {shlex.quote(site.place)} --out DIR"
+            hint = f"Make a copy to work on: tokmig migrate {shlex.quote(location.place)} --out DIR"
             raise WriteError(error.cause, error.place, hint) from None
 
     def copy(self, old: Folder, new: Folder, directory: str, force: bool) -> None:
@@ -79,7 +79,7 @@ class Delivery:
 
 
 def under(out: str, relative: str) -> str:
-    """The place for a site under `--out`, which no link or name may lead out of."""
+    """The place for a location under `--out`, which no link or name may lead out of."""
     directory = os.path.normpath(os.path.join(out, relative))
     real, root = os.path.realpath(directory), os.path.realpath(out)
     if os.path.commonpath([real, root]) != root:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from migrator.errors import WriteError
-from migrator.files.folder import Changes, Folder
+from migrator.formats.folder import Changes, Folder
 
 
 class Change(NamedTuple):

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from migrator import TokmigError, generate, migrate, rename, verify
-from migrator.loaders.environments import python_for
+from migrator.readers.transformers.environments import python_for
 from tests import folders as f
 from tests.oracle.consumers import in_transformers
 

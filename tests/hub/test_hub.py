@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import migrator
-from migrator.loaders.environments import environment
+from migrator.readers.transformers.environments import environment
 from tests import folders as f
 from tests.hub.mock import COMMIT, Hub
 

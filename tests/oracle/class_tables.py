@@ -7,12 +7,12 @@ import json
 import subprocess
 from pathlib import Path
 
-import migrator.loaders
-from migrator.loaders.environments import python_for
-from migrator.loaders.releases import LOADERS
+import migrator.readers.transformers
+from migrator.readers.transformers.environments import python_for
+from migrator.readers.transformers.versions import LOADERS
 from tests.oracle.loaders import require
 
-HOME = Path(migrator.loaders.__file__).parent / "measured"
+HOME = Path(migrator.readers.transformers.__file__).parent / "measured"
 
 
 def measure(series, names=()):

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from migrator.loaders.environments import environment, python_for
+from migrator.readers.transformers.environments import environment, python_for
 
 _TOKENIZERS = """
 import json, sys, tokenizers

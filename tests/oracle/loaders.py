@@ -7,11 +7,11 @@ from functools import cache
 import pytest
 
 from migrator.errors import TokmigError
-from migrator.files.folder import Folder
-from migrator.loaders.environments import python_for
-from migrator.loaders.reader import read_all
-from migrator.loaders.real import RealLoader, probe_texts
-from migrator.loaders.releases import LOADERS
+from migrator.formats.folder import Folder
+from migrator.readers.transformers.environments import python_for
+from migrator.readers.transformers.reader import read_all
+from migrator.readers.transformers.real import RealLoader, probe_texts
+from migrator.readers.transformers.versions import LOADERS
 
 NAMES = [loader.name for loader in LOADERS]
 

@@ -80,7 +80,7 @@ def describe(cls):
             if isinstance(value, bool | int | str | list) and not unused_role and len(str(value)) < 200:
                 facts["defaults"][name] = value
         facts["wraps"] |= wraps(body)
-        facts["reframes"] = "update_post_processor" in own_code
+        facts["follows_add_flags"] = "update_post_processor" in own_code
         facts["prefix_needs_model"] = rust and "add_prefix_space is not None" in own_code and "from_slow" in own_code
         facts["edits_tokens"] = bool(TOKEN_STATE.search(own_code)) or facts.get("edits_tokens", False)
     if transformers.__version__.startswith("4.44") and "mask_token" in vars(cls):  # later releases bypass the setter
@@ -90,7 +90,7 @@ def describe(cls):
         facts["rebuilds"] = "__init__" in vars(cls) and cls.__name__ != "TokenizersBackend"
         facts["model"] = getattr(cls.model, "__name__", None)
         if constructors(cls):
-            facts["frame"] = frame(cls)
+            facts["automatic_roles"] = frame(cls)
     elif rust and cls.slow_tokenizer_class:
         facts["slow"] = cls.slow_tokenizer_class.__name__
     return {key: value for key, value in facts.items() if value}

@@ -1,22 +1,22 @@
 """Holds the reader's prediction against what a real loader did."""
 
-from migrator.loaders.faults import Fault
-from migrator.loaders.frames import OTHER
-from migrator.loaders.probe import SETTINGS
-from migrator.loaders.reader import read
+from migrator.readers.failures import LoadFailure
+from migrator.readers.transformers.automatic_ids import OTHER
+from migrator.readers.transformers.probe import SETTINGS
+from migrator.readers.transformers.reader import read
 
 
 def mispredicted(folder, loader, seen):
     """{aspect: (predicted, real)} for all that the reader gets wrong. `seen` must have encoded the empty text."""
     try:
         reading = read(folder, loader)
-    except Fault as fault:
+    except LoadFailure as fault:
         return {} if "error" in seen else {"loads": (str(fault), "loads")}
-    if reading.doubt:
+    if reading.refusal:
         return {}
     if "error" in seen:
         return {"loads": ("loads", seen["error"])}
-    frame = [*reading.frame.before, *reading.frame.after]
+    frame = [*reading.automatic_ids.before, *reading.automatic_ids.after]
     adds_space = loader.slow and reading.settings.get("add_prefix_space")  # even to the empty text
     pairs = {
         "roles": ({r: t for r, t in reading.roles.items() if t}, {r: t for r, t in seen["roles"].items() if t}),

@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 from migrator import TokmigError, resources
 from migrator.model import Token
 from migrator.preset.schema import json_schema
-from migrator.source import open_source
+from migrator.preset.source import open_source
 from tests import folders as f
 
 

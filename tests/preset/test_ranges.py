@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from migrator.preset.folding import fold
+from migrator.preset.range_finding import fold
 from migrator.preset.ranges import Pattern
 
 SEEDED = settings(

@@ -4,7 +4,7 @@ import jinja2
 import pytest
 
 from migrator import TokmigError, check, generate, rename, undo
-from migrator.release.template_text import renamed
+from migrator.templating.token_text import renamed
 from tests import folders as f
 from tests.oracle.loaders import NAMES
 

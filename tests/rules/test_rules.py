@@ -48,7 +48,7 @@ def test_a_fix_that_changes_more_than_its_rule_says_is_withheld(make, monkeypatc
     folder = make(f.generic({"special_tokens_map_file": "/gone"}))
     rule = rules.rule("stale-path")
     sloppy = rule._replace(
-        fix=lambda subject: subject.folder.with_json(f.CONFIG, {"tokenizer_class": f.GENERIC, "eos_token": "a"})
+        fix=lambda checked: checked.folder.with_json(f.CONFIG, {"tokenizer_class": f.GENERIC, "eos_token": "a"})
     )
     monkeypatch.setattr(rules, "rule", lambda name: sloppy)
     before = f.snapshot(folder)

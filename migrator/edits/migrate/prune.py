@@ -1,0 +1,44 @@
+"""`--prune`: removes the legacy files that no known consumer would miss."""
+
+from migrator.compare import proof
+from migrator.formats import config_tokens, names, spelling
+from migrator.formats.folder import Folder
+from migrator.readers.transformers import classes
+from migrator.readers.transformers.reader import read_all
+from migrator.wording import some_tokens
+
+
+def consumer_of(name: str, folder: Folder) -> str | None:
+    """Who reads this legacy file, given what else the folder holds."""
+    if names.SENTENCEPIECE in folder:
+        return f"Ollama reads it beside {names.SENTENCEPIECE}"
+    if name == names.ADDED and (names.TOKENIZER not in folder or any(n in folder for n in names.SENTENCEPIECE_NAMES)):
+        return "llama.cpp's converter reads it beside this kind of vocabulary"
+    if name == names.MAP and any(other == "onnx" or other.endswith((".onnx", ".pte")) for other in folder.others):
+        return "fastembed and ExecuTorch read it beside an exported model"
+    return None
+
+
+def _reason_to_keep(name: str, folder: Folder) -> str | None:
+    if consumer := consumer_of(name, folder):
+        return consumer
+    if classes.has_own_code(folder):
+        return "the repository's own code may read it"
+    held = config_tokens.pinned_texts(folder.config)
+    if name == names.ADDED:
+        texts = list(folder.json(name))
+    else:
+        held.update(config_tokens.named_texts(folder.config))
+        texts = config_tokens.named_texts(folder[name].parsed(spelling.declarations_of))
+    if only_here := [text for text in texts if text not in held]:
+        return f"it alone records {some_tokens(only_here)}"
+    return None
+
+
+def pruned(folder: Folder) -> tuple[Folder, list[str]]:
+    """The migrated folder without the files that can go, and a note on each that stays."""
+    reasons = {name: _reason_to_keep(name, folder) for name in (names.MAP, names.ADDED) if name in folder}
+    after = folder.with_changes({name: None for name, reason in reasons.items() if reason is None})
+    if None in reasons.values():
+        proof.refuse(proof.noticed(read_all(folder), read_all(after)), folder.place)
+    return after, [f"kept {name}: {reason}" for name, reason in reasons.items() if reason]

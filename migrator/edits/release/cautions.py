@@ -1,0 +1,90 @@
+"""New tokens that would harm other text, and notes on what a release does that its author may not expect."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from migrator.errors import TokmigError
+from migrator.model import STANDARD_ROLES, Token
+from migrator.readers.reading import Reading, Readings
+from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers import classes
+from migrator.readers.transformers.automatic_ids import OTHER, AutomaticIds
+from migrator.readers.transformers.versions import V4_57_SLOW
+from migrator.wording import quoted, some, some_tokens
+
+# A byte-level vocabulary spells each byte as one of these letters, and its decoder turns them back into bytes.
+_BYTE_LETTERS = re.compile(r"[!-~\xa1-\xac\xae-\u0143]+")
+
+
+def _reads_as_bytes(reading: Reading, text: str) -> bool:
+    is_byte_level = reading.pipeline is not None and "ByteLevel" in reading.pipeline.decoder
+    return is_byte_level and not text.isascii() and _BYTE_LETTERS.fullmatch(text) is not None
+
+
+def refuse_byte_spellings(base: Tokenizer, texts: Collection[str]) -> None:
+    reading = base.reading
+    for text in texts:
+        if _reads_as_bytes(reading, text) and (token_id := reading.vocabulary.id_of(text)) is not None:
+            cause = f"{quoted(text)} is how this byte-level vocabulary spells other bytes, and would take their id"
+            raise TokmigError(f"{cause}, {token_id}", base.folder.place, "Choose other text for the token")
+
+
+def on_new_tokens(readings: Readings, tokens: Collection[Token]) -> Iterator[str]:
+    texts = [token.content for token in tokens]
+    if words := [token.content for token in tokens if token.special and token.content.isalpha()]:
+        yield (
+            f"{some_tokens(words)} will be cut out of any word that holds it, and dropped in decoding; "
+            "if a marker is meant, give the preset a `wrap`"
+        )
+    if (best := readings.best) and (garbled := [text for text in texts if _reads_as_bytes(best, text)]):
+        yield f"a byte-level decoder garbles the accented letters of {some_tokens(garbled)}; the ids are right"
+    if missed := _lost_by_lowering(readings.working.get(V4_57_SLOW), texts):
+        yield f"with `use_fast=False`, 4.x lowers a text before it looks for {some_tokens(missed)}: use lower case"
+
+
+def _lost_by_lowering(slow: Reading | None, texts: list[str]) -> list[str]:
+    """An uncased Python tokenizer of 4.x lowers a text first, and spares only some tokens."""
+    if slow is None or slow.cls.rust or not slow.settings.get("do_lower_case"):
+        return []
+    spared = {*slow.special, *(t.content for t in slow.table.values() if t.normalized and not t.special)}
+    return [text for text in texts if text != text.lower() and text in slow.ids and text not in spared]
+
+
+def on_base(base: Tokenizer) -> Iterator[str]:
+    """A release states everything, and so changes the loaders that read the base in their own way."""
+    reading = base.reading
+    if not reading.verified:
+        name = classes.declared_name(base.folder) or "its class"
+        yield f"tokmig is not checked against {name}; confirm the release with `verify --compatible --loader 4.57`"
+    found: dict[str, list[str]] = {}
+    for loader, other in base.readings.working.items():
+        for difference in _differences(reading, other):
+            found.setdefault(difference, []).append(loader.name)
+    for difference, loaders in found.items():
+        yield f"in {some(loaders)}, the base has {difference}; the release has {reading.loader.name}'s"
+
+
+def _differences(kept: Reading, other: Reading) -> Iterator[str]:
+    if moved := [text for text, token_id in other.ids.items() if kept.ids.get(text, token_id) != token_id]:
+        yield f"another id for {some_tokens(moved)}"
+    if roles := [role for role in STANDARD_ROLES if kept.roles.get(role) != other.roles.get(role)]:
+        yield f"another {some(roles)} token"
+    if other.cls.rust and automatic_ids_differ(kept.automatic_ids, other.automatic_ids):
+        yield "other automatic bos and eos"
+    if other.loader.generation != kept.loader.generation and {*kept.listed} - {*other.special}:
+        yield "a shorter special list"
+
+
+def automatic_ids_differ(one: AutomaticIds, other: AutomaticIds) -> bool:
+    return one != other and OTHER not in (*one.before, *one.after, *other.before, *other.after)
+
+
+def cannot_add(reading: Reading, automatic_ids: AutomaticIds) -> bool:
+    """A Python class adds what its code says, and may have no way to add or drop a token."""
+    return not reading.cls.rust and list(map(len, reading.automatic_ids)) != list(map(len, automatic_ids))
+
+
+def on_automatic_ids(readings: Readings, automatic_ids: AutomaticIds) -> Iterator[str]:
+    for loader, reading in readings.working.items():
+        if automatic_ids_differ(reading.automatic_ids, automatic_ids) and cannot_add(reading, automatic_ids):
+            yield f"in {loader.name}, {reading.cls.name} adds its own automatic bos and eos, not the release's"

@@ -1,0 +1,77 @@
+"""Keeps the ids in `generation_config.json` and `config.json` in step with a release's roles."""
+
+from migrator.formats import model_configs, names
+from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
+from migrator.model import TokenSet
+from migrator.wording import some
+
+MUST_GROW = "the model's embeddings must grow"
+_ALWAYS_STATED = ("bos", "eos", "pad")
+_ENDS = ("id", "index")
+_PROCESSORS = ("processor_config.json", "preprocessor_config.json")
+
+
+def _stated(new_ids: dict[str, int], settings: Json) -> dict[str, int]:
+    """The other roles' ids, under the keys that these settings have for them."""
+    keys = {f"{role}_token_{end}": new_ids[role] for role in new_ids if role not in _ALWAYS_STATED for end in _ENDS}
+    return {key: token_id for key, token_id in keys.items() if type(settings.get(key)) is int}
+
+
+def _with_processor_roles(folder: Folder, new: TokenSet, new_ids: dict[str, int]) -> Folder:
+    for name in _PROCESSORS:
+        settings = folder.json(name)
+        texts = {f"{role}_token": new.roles[role] for role in new_ids if isinstance(settings.get(f"{role}_token"), str)}
+        if changes := texts | _stated(new_ids, settings):
+            folder = folder.with_json(name, settings | changes)
+    return folder
+
+
+def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list[str]]:
+    """The folder, and notes on what must be done to the model. config.json stays fit for the weights as they are."""
+
+    new_ids = {
+        role: token_id
+        for role in new.roles
+        if (token_id := new.role_id(role)) is not None and token_id != old.role_id(role)
+    }
+    moved = {f"{role}_token_id": new_ids[role] for role in _ALWAYS_STATED if role in new_ids}
+    stops = model_configs.stop_ids(folder)
+    more = [token_id for text in new.stop if (token_id := new.ids[text]) not in stops]
+    if more or (moved and names.GENERATION_CONFIG in folder) or ("eos_token_id" in moved and stops):
+        ids: Json = dict(moved)
+        if more or "eos_token_id" in moved:
+            eos = model_configs.as_ids(new.role_id("eos"))
+            # Some consumers take only the first, so a new eos leads.
+            order = [*eos, *stops] if "eos_token_id" in moved else [*stops, *eos]
+            ids["eos_token_id"] = model_configs.stop_value([*order, *more])
+        folder = model_configs.with_generation(folder, ids)
+
+    if others := _stated(new_ids, folder.json(names.GENERATION_CONFIG)):
+        folder = model_configs.with_generation(folder, others)
+    folder = _with_processor_roles(folder, new, new_ids)
+
+    rows = model_configs.embedding_rows(folder)
+    room = rows or old.length
+    settings = model_configs.text_settings(folder)
+    moved |= _stated(new_ids, settings)
+    now: Json = {}
+    later: Json = {"vocab_size": new.length} if new.length > room else {}
+    for key, token_id in moved.items() if names.MODEL_CONFIG in folder else ():
+        present = settings.get(key)
+        value = (
+            model_configs.stop_value([token_id, *model_configs.as_ids(present)])
+            if isinstance(present, list)
+            else token_id
+        )
+        if key == "pad_token_id" and present is not None:
+            continue  # the weights were trained with that row as padding
+        (now if token_id < room else later)[key] = value
+    notes = [f"{names.MODEL_CONFIG} now has {key} {value}" for key, value in now.items() if settings.get(key) != value]
+    if new.length > max(room, old.length) or (later and moved):
+        edits = some((f"{key} to {value}" for key, value in later.items()))
+        notes.append(
+            f"{MUST_GROW} from {room} to {new.length} rows: "
+            f"call model.resize_token_embeddings({new.length}), then in {names.MODEL_CONFIG} set {edits}"
+        )
+    return model_configs.with_model_ids(folder, now), notes

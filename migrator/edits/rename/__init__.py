@@ -1,0 +1,1 @@
+"""Gives a token new text in every file, and keeps its id."""

@@ -1,0 +1,106 @@
+"""SentencePiece model files."""
+
+import base64
+import re
+import zlib
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from migrator.errors import FileError
+from migrator.formats.folder import File
+
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
+_BPE = 2
+
+
+def is_tiktoken(file: File) -> bool:
+    """Llama 3 ships tiktoken ranks under SentencePiece's usual file name."""
+    return file.name.endswith(".tiktoken") or re.match(rb"[A-Za-z0-9+/=]+ \d+\r?\n", file.data) is not None
+
+
+def is_piece_model(file: File) -> bool:
+    return file.name.endswith((".model", ".spm")) and not is_tiktoken(file)
+
+
+class SentencePieceModel:
+    def __init__(self, file: File) -> None:
+        self._data, self._place = file.data, file.place
+        self._proto = self._parse()
+
+    def _parse(self) -> Any:
+        from google.protobuf.message import DecodeError
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        try:
+            proto = ModelProto.FromString(self._data)
+        except DecodeError:
+            proto = None
+        if proto is None or not proto.pieces or not proto.HasField("trainer_spec"):
+            cause = "this SentencePiece model is cut off or damaged"
+            raise FileError(cause, self._place, "Download or copy it again")
+        return proto
+
+    def __len__(self) -> int:
+        return len(self._proto.pieces)
+
+    @property
+    def is_bpe(self) -> bool:
+        return bool(self._proto.trainer_spec.model_type == _BPE)
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        return [piece.piece for piece in self._proto.pieces]
+
+    @cached_property
+    def types(self) -> list[int]:
+        return [piece.type for piece in self._proto.pieces]
+
+    @cached_property
+    def scores(self) -> list[float]:
+        return [piece.score for piece in self._proto.pieces]
+
+    @cached_property
+    def symbols(self) -> list[tuple[str, int]]:
+        """The control and user-defined pieces, with their types."""
+        pieces = self._proto.pieces
+        return [(pieces[i].piece, kind) for i, kind in enumerate(self.types) if kind in (CONTROL, USER_DEFINED)]
+
+    @property
+    def roles(self) -> dict[str, str]:
+        spec = self._proto.trainer_spec
+        return {
+            role: getattr(spec, f"{role}_piece") for role in ("bos", "eos", "unk") if getattr(spec, f"{role}_id") >= 0
+        }
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """All that changes how text is split, apart from the pieces."""
+        normalizer, trainer = self._proto.normalizer_spec, self._proto.trainer_spec
+        switches = ("add_dummy_prefix", "remove_extra_whitespaces", "escape_whitespaces")
+        return (
+            {key: getattr(normalizer, key) for key in switches}
+            | {key: getattr(trainer, key) for key in ("model_type", "byte_fallback", "treat_whitespace_as_suffix")}
+            | {"character map": zlib.crc32(normalizer.precompiled_charsmap)}
+        )
+
+    @property
+    def character_map(self) -> str:
+        """As tokenizer.json spells it."""
+        return base64.b64encode(self._proto.normalizer_spec.precompiled_charsmap).decode()
+
+    def rewritten(self, texts: Mapping[str, str], types: Mapping[str, int]) -> bytes:
+        """The file with some pieces renamed, and some given another type. Both go by the present text."""
+        proto = self._parse()
+        for index, text in enumerate(self.pieces):
+            if text in texts:
+                proto.pieces[index].piece = texts[text]
+            if text in types:
+                proto.pieces[index].type = types[text]
+        spec = proto.trainer_spec
+        for field in ("unk_piece", "bos_piece", "eos_piece", "pad_piece"):
+            if getattr(spec, field) in texts:
+                setattr(spec, field, texts[getattr(spec, field)])
+        for symbols in (spec.control_symbols, spec.user_defined_symbols):
+            symbols[:] = [texts.get(symbol, symbol) for symbol in symbols]
+        return bytes(proto.SerializeToString())

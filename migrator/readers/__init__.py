@@ -1,0 +1,1 @@
+"""What each consumer makes of a folder, as one neutral Reading."""

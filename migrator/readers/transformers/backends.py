@@ -1,0 +1,180 @@
+"""How the two kinds of tokenizer, Rust-backed and pure Python, fill their table of added tokens.
+
+Both can end up matching a token otherwise than their table shows. `matching_quirks` says how, by token text.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from migrator.formats.spelling import OpenToken, settled
+from migrator.formats.vocabulary import Vocabulary
+from migrator.model import Token
+from migrator.readers.transformers.arguments import Spelt, text
+from migrator.readers.transformers.declared import Declared, texts
+from migrator.readers.transformers.versions import V5_27, Loader
+
+
+def _special(token: Token, normalized: bool) -> Token:
+    return Token(token.content, token.lstrip, normalized, token.rstrip, token.single_word, True)
+
+
+def promoted(token: Token) -> Token:
+    return _special(token, token.normalized and type(token) is not OpenToken)
+
+
+def _distinct_4(declared: Declared) -> list[Spelt]:
+    """4.x drops a token that an earlier role has named, but keeps one that is twice in the list."""
+    seen = {""}
+    found: list[Spelt] = []
+    for value in declared.roles.values():
+        if (content := text(value)) not in seen:
+            seen.add(content)
+            found.append(value)
+    listed = texts(declared.listed)
+    found += [value for content, value in zip(listed, declared.listed, strict=True) if content not in seen]
+    if declared.own_roles:
+        seen.update(listed)
+        own = {text(value): value for value in reversed(declared.own_roles.values())}
+        found += [
+            own[content] for content in dict.fromkeys(texts([*declared.own_roles.values()])) if content not in seen
+        ]
+    return found
+
+
+class RustTable:
+    """Stated ids give only an order: a token keeps its id in the vocabulary, or takes the next free one."""
+
+    def __init__(self, vocabulary: Vocabulary, loader: Loader) -> None:
+        self.vocabulary, self._loader = vocabulary, loader
+        self.tokens: dict[int, Token] = {}
+        self.ids: dict[str, int] = {}
+        self._after_highest = 0
+        # For a token whose flags were replaced: the versions of it that the matcher still holds.
+        self._matched: dict[str, list[Token]] = {}
+        self._once_normalized: set[str] = set()
+
+    def copy(self) -> "RustTable":
+        twin = RustTable(self.vocabulary, self._loader)
+        twin.tokens, twin.ids, twin._after_highest = dict(self.tokens), dict(self.ids), self._after_highest
+        twin._matched = {content: list(held) for content, held in self._matched.items()}
+        twin._once_normalized = set(self._once_normalized)
+        return twin
+
+    def add(self, tokens: Iterable[Token]) -> None:
+        ids, table, id_of = self.ids, self.tokens, self.vocabulary.id_of
+        earlier = set(ids)
+        versions: dict[str, list[Token]] = {}
+        for token in tokens:
+            content = token.content
+            if type(token) is not Token:
+                token = settled(token)
+            if (token_id := ids.get(content)) is None:
+                if not content:
+                    continue
+                if (token_id := id_of(content)) is None:
+                    token_id = max(self.vocabulary.size, self._after_highest)
+                if token_id >= self._after_highest:
+                    self._after_highest = token_id + 1
+                ids[content] = token_id
+            elif token is not table[token_id] and token != table[token_id]:
+                seen = versions.setdefault(content, [table[token_id]])
+                # tokenizers 0.22 ignores flags that the token has had before, even if they were replaced since.
+                if token in seen and self._loader.series in ("4.57", "5.0"):
+                    continue
+                seen.append(token)
+            table[token_id] = token
+        for content, seen in versions.items():
+            self._once_normalized.update(token.content for token in seen if token.normalized)
+            held = self._matched.setdefault(content, seen[:1] if content in earlier else [])
+            if not any(token.special for token in held):
+                held += [token for token in seen if token.special][:1] or seen
+
+    def matching_quirks(self, has_normalizer: bool) -> dict[str, str]:
+        """The matcher keeps `normalized` from the first special version, and decoding skips it for good."""
+        found = {}
+        for content, held in self._matched.items():
+            final = self.tokens[self.ids[content]]
+            modes = {token.normalized for token in held}
+            odd = []
+            if has_normalizer and self._loader is not V5_27 and modes != {final.normalized}:
+                odd += [f"matched {'after' if mode else 'before'} normalising" for mode in sorted(modes)]
+            if has_normalizer and self._loader is V5_27 and not final.normalized and content in self._once_normalized:
+                odd.append("decoded as normalised")
+            if not final.special and any(token.special for token in held):
+                odd.append("skipped on decoding")
+            if odd:
+                found[content] = ", ".join(odd)
+        return found
+
+    def declare(self, table: Mapping[int, Token], declared: Declared) -> None:
+        entries = [table[token_id] for token_id in sorted(table)]
+        is_in_place = table == self.tokens
+        present = self.ids.keys() if is_in_place else {*self.ids, *[token.content for token in entries]}
+        if self._loader.generation == 4:
+            values = _distinct_4(declared)
+            special = set(texts(values))
+            more = [value for value in values if value not in present]
+            # An object counts as present only where an entry has the very same flags.
+            if objects := {text(value) for value in more if type(value) is not str}:
+                same = {settled(token) for token in entries if token.content in objects}
+                more = [value for value in more if isinstance(value, str) or settled(value) not in same]
+        else:
+            values = declared.in_order(self._loader)
+            special = set(texts([*declared.roles.values(), *declared.own_roles.values()]))
+            absent = [value for value, content in zip(values, texts(values), strict=True) if content not in present]
+            more = list(dict.fromkeys(absent))
+        if is_in_place:
+            entries = [token for token in entries if not token.special]  # adding the others again does nothing
+        tokens = entries + [Token(value) if isinstance(value, str) else value for value in more]
+        self.add([promoted(token) if not token.special and token.content in special else token for token in tokens])
+
+
+class PythonTable:
+    """Stated ids are kept, gaps included. A new token's id is the number of entries so far."""
+
+    def __init__(self, vocabulary: Vocabulary, table: Mapping[int, Token], hides_replaced: bool) -> None:
+        self.vocabulary = vocabulary
+        self.tokens = {token_id: settled(token) for token_id, token in table.items()}
+        self.ids = {self.tokens[token_id].content: token_id for token_id in sorted(table)}
+        # A text that is stated twice encodes to the id that was stated last, which need not be the higher.
+        last = {token.content: i for i, token in table.items()} if len(self.ids) < len(table) else {}
+        self._encoded_as = {content: i for content, i in last.items() if i != self.ids[content]}
+        # SentencePiece classes list their vocabulary by id, so an entry hides the piece whose id it takes.
+        self._hides_replaced = hides_replaced
+        self._count: int | None = None
+
+    def matching_quirks(self, has_normalizer: bool) -> dict[str, str]:
+        return {content: f"encoded as {token_id}" for content, token_id in self._encoded_as.items()}
+
+    def _entry_count(self) -> int:
+        vocabulary = self.vocabulary
+        count = vocabulary.size + sum(vocabulary.id_of(content) is None for content in self.ids)
+        if self._hides_replaced:
+            count -= sum(self._is_hidden(content, i) for content, i in vocabulary.ids.items() if i in self.tokens)
+        return count
+
+    def _is_hidden(self, content: str, token_id: int) -> bool:
+        return self._hides_replaced and token_id in self.tokens and content not in self.ids
+
+    def add(self, tokens: Iterable[Token]) -> None:
+        for token in tokens:
+            if not token.content:
+                continue
+            token_id = self.ids.get(token.content)
+            if token_id is None:
+                token_id = self.vocabulary.id_of(token.content)
+                if token_id is None or self._is_hidden(token.content, token_id):
+                    token_id = self._entry_count() if self._count is None else self._count
+                    self._count = token_id + 1
+            if token_id in self.tokens:
+                self._encoded_as[self.tokens[token_id].content] = token_id
+            self.ids[token.content] = token_id
+            self.tokens[token_id] = token
+            self._encoded_as.pop(token.content, None)
+
+    def declare(self, declared: Declared, loader: Loader) -> None:
+        """5.x goes by text alone, and so loses the flags of an object."""
+        for value in _distinct_4(declared) if loader.generation == 4 else texts(declared.in_order(loader)):
+            if isinstance(value, Token):
+                self.add([_special(value, value.normalized)])
+            elif value not in self.ids:
+                self.add([Token(value)])
