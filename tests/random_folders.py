@@ -3,7 +3,9 @@
 import random
 
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.versions import V4_57
+from migrator.readers.transformers.versions import (
+    REFERENCES,
+)
 from tests import folders as f
 
 ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
@@ -44,7 +46,7 @@ def vocabulary_files(name, cls, added):
 def legacy_folder(seed):
     rng = random.Random(seed)
     name = CLASSES[seed % len(CLASSES)]
-    cls = classes.named(name, V4_57) or classes.named(f"{name}Fast", V4_57)
+    cls = classes.named(name, REFERENCES[4]) or classes.named(f"{name}Fast", REFERENCES[4])
 
     def sometimes(chance):
         return rng.random() < chance

@@ -14,7 +14,6 @@ from migrator.locations.locate import PathLike, locate_one
 from migrator.readers.reading import Reading, Readings
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.real import RealLoader, probe_texts
-from migrator.readers.transformers.versions import V4_44
 from migrator.results import Result
 from migrator.wording import some
 
@@ -57,7 +56,7 @@ def _pairs(before: Readings, after: Readings) -> dict[str, tuple[Reading, Readin
     if not shared:
         shared = [loader for loader in before.loaded if loader in after.loaded]
         # With no vocabulary, no loader is at work. 4.44 would then only object to a list that it ignores.
-        shared = [loader for loader in shared if loader is not V4_44]
+        shared = [loader for loader in shared if loader.has_own_roles]
     return {loader.name: (before.loaded[loader], after.loaded[loader]) for loader in shared}
 
 

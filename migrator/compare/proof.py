@@ -8,7 +8,10 @@ from migrator.errors import ProofError, TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.reading import Readings
-from migrator.readers.transformers.versions import LOADERS, Loader
+from migrator.readers.transformers.versions import (
+    LOADERS,
+    Loader,
+)
 from migrator.wording import some
 
 

@@ -11,12 +11,14 @@ from migrator.model import TokenSet
 from migrator.readers.reading import Reading
 from migrator.readers.transformers import classes, sources
 from migrator.readers.transformers.automatic_ids import AutomaticIds, stated_automatic_ids, usual_sides
-from migrator.readers.transformers.versions import V5_27
+from migrator.readers.transformers.versions import (
+    NEWEST,
+)
 
 
 def wanted_ids(base: Reading, tokens: TokenSet, flags: Mapping[str, Any]) -> AutomaticIds:
     """The base's frame, with each role's new token, and bos or eos added or dropped as `flags` say."""
-    family = classes.named(base.cls.name, V5_27)
+    family = classes.named(base.cls.name, NEWEST)
     by_class = (
         family.automatic_roles
         if family and family.automatic_roles and any(family.automatic_roles)

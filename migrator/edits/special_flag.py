@@ -13,7 +13,9 @@ from migrator.formats.sentencepiece_model import CONTROL, USER_DEFINED, Sentence
 from migrator.model import Token
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers.sources import PieceVocabulary
-from migrator.readers.transformers.versions import V4_57_SLOW
+from migrator.readers.transformers.versions import (
+    SLOW,
+)
 from migrator.wording import quoted
 
 
@@ -36,7 +38,7 @@ def reflagged(folder: Folder, texts: Collection[str], special: bool) -> Folder:
     unlisted = [text for text in texts if special and text not in reading.special]
     listed = [text for text in reading.listed if special or text not in texts] + unlisted
     folder = declaring.declared(folder, table, {}, None if tuple(listed) == reading.listed else listed)
-    pieces = tokenizer.readings.loaded.get(V4_57_SLOW, reading).vocabulary
+    pieces = tokenizer.readings.loaded.get(SLOW, reading).vocabulary
     if isinstance(pieces, PieceVocabulary):
         ordinary = [text for text in texts if text not in reading.roles.values()]
         folder = with_piece_types(

@@ -12,7 +12,10 @@ from migrator.readers.transformers.automatic_ids import AutomaticIds
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.pipelines import Pipeline
 from migrator.readers.transformers.sources import UNKNOWN_IDS, StatedVocabulary
-from migrator.readers.transformers.versions import BY_AUTHORITY, Loader
+from migrator.readers.transformers.versions import (
+    BY_AUTHORITY,
+    Loader,
+)
 
 
 @dataclass

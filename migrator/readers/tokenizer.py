@@ -13,7 +13,9 @@ from migrator.model import TokenSet
 from migrator.readers.reading import Reading, Readings
 from migrator.readers.transformers import arguments, settings
 from migrator.readers.transformers.reader import best_of, read_all
-from migrator.readers.transformers.versions import V4_57_SLOW
+from migrator.readers.transformers.versions import (
+    SLOW,
+)
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Tokenizer:
     @property
     def plain_reading(self) -> Reading:
         """The Python class reads the plain vocabulary file, which can be shorter than tokenizer.json's."""
-        return self.readings.working.get(V4_57_SLOW, self.reading)
+        return self.readings.working.get(SLOW, self.reading)
 
     @cached_property
     def tokens(self) -> TokenSet:

@@ -7,7 +7,10 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.automatic_ids import AutomaticIds, stated_automatic_ids
-from migrator.readers.transformers.versions import V4_57, V5_27
+from migrator.readers.transformers.versions import (
+    NEWEST,
+    REFERENCES,
+)
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 
@@ -15,7 +18,7 @@ from migrator.rules.rule import Problem, Rule
 def _contradicted(checked: CheckedFolder) -> dict[str, bool]:
     """The flags that the post-processor contradicts, with what it does."""
     file, reading = checked.tokenizer_json, checked.reading
-    family = classes.named(reading.cls.name, V5_27)
+    family = classes.named(reading.cls.name, NEWEST)
     # Classes such as BERT's always frame a text, whatever the flags say.
     if file is None or (family and family.automatic_roles and all(family.automatic_roles)):
         return {}
@@ -37,7 +40,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 
 
 def fix(checked: CheckedFolder) -> Folder:
-    reading = checked.readings.loaded.get(V4_57, checked.reading)
+    reading = checked.readings.loaded.get(REFERENCES[4], checked.reading)
     if reading.cls.follows_add_flags:
         texts = {token_id: token.content for token_id, token in reading.table.items()}
         return automatic_tokens.with_post_processor(checked.folder, reading.automatic_ids, texts)

@@ -73,7 +73,7 @@ class CheckedFolder:
         """Each distinct fault of these causes, with the loaders that it stops, in prose."""
         refusals = {loader: reading.refusal for loader, reading in self.readings.loaded.items() if reading.refusal}
         found: dict[str, tuple[LoadFailure, list[str]]] = {}
-        for loader, failure in sorted((refusals | self.readings.failures).items()):
+        for loader, failure in sorted((refusals | self.readings.failures).items(), key=lambda item: item[0].name):
             if failure.cause in causes:
                 found.setdefault(failure.text, (failure, []))[1].append(loader.name)
         return [(failure, some(loaders)) for failure, loaders in found.values()]

@@ -7,7 +7,9 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.pipelines import stated_pipeline
-from migrator.readers.transformers.versions import V5_0, V5_27
+from migrator.readers.transformers.versions import (
+    LOADERS,
+)
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import quoted
@@ -15,7 +17,7 @@ from migrator.wording import quoted
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     file = checked.tokenizer_json
-    for loader in (V5_27, V5_0):
+    for loader in reversed(LOADERS):
         reading = checked.readings.working.get(loader)
         if file and reading and reading.cls.rebuilds and reading.pipeline:
             stated = stated_pipeline(file)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from migrator.edits.migrate import repairs
 from migrator.formats import names
 from migrator.formats.folder import Folder
-from migrator.readers.transformers.versions import V4_44, V5_0
+from migrator.readers.transformers.versions import (
+    LOADERS,
+)
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 
@@ -24,6 +26,9 @@ def fix(checked: CheckedFolder) -> Folder:
 
 
 # 4.44 gains the tokens that it ignored, and 5.0 those that an empty list hid.
+_GAINING = [
+    one for one in LOADERS if not one.has_own_roles or (one.generation == 5 and not one.separates_list_from_roles)
+]
 RULE = Rule(
-    "`extra_special_tokens` is a list", "error", find, fix, changes=("id", "list", "flags"), changes_for=(V4_44, V5_0)
+    "`extra_special_tokens` is a list", "error", find, fix, changes=("id", "list", "flags"), changes_for=_GAINING
 )

@@ -4,14 +4,20 @@ from collections.abc import Iterator
 
 from migrator.compare.readings import unequal
 from migrator.formats import names
-from migrator.readers.transformers.versions import V4_44, V4_57, V5_0, V5_27
+from migrator.readers.transformers.versions import (
+    DEFAULT_LOADERS,
+    REFERENCES,
+)
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     working = checked.readings.working
-    old, new = working.get(V4_57) or working.get(V4_44), working.get(V5_27) or working.get(V5_0)
+    old, new = (
+        next((working[one] for one in reversed(DEFAULT_LOADERS) if one.generation == g and one in working), None)
+        for g in REFERENCES
+    )
     if not (old and new):
         return
     rows = unequal(old, new, with_vocabulary=False)

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from migrator.errors import FileError
 from migrator.formats.folder import Folder
-from migrator.readers.transformers.versions import LOADERS, Loader
+from migrator.readers.transformers.versions import (
+    LOADERS,
+    Loader,
+)
 from migrator.results import FixMode, Severity
 from migrator.rules.checked_folder import CheckedFolder
 

@@ -9,7 +9,9 @@ from migrator.edits.release.model_ids import MUST_GROW
 from migrator.errors import FileError, TokmigError, suggest
 from migrator.formats.folder import Folder
 from migrator.readers.tokenizer import Tokenizer
-from migrator.readers.transformers.versions import LOADERS
+from migrator.readers.transformers.versions import (
+    LOADERS,
+)
 from migrator.results import Finding
 from migrator.rules.checked_folder import CheckedFolder, Unreadable
 from migrator.rules.rule import Rule

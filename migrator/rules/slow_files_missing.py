@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from migrator.readers.failures import Cause
-from migrator.readers.transformers.versions import V4_57_SLOW
+from migrator.readers.transformers.versions import (
+    SLOW,
+)
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     for failure, loaders in checked.failures(Cause.FILES_MISSING):
-        if loaders == V4_57_SLOW.name:
+        if loaders == SLOW.name:
             harm = "`use_fast=False` fails in transformers 4"
             yield Problem(
                 failure.file, f"the Python class of {failure.text}", harm, "Ship that too, if anyone needs it"

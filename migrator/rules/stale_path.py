@@ -6,7 +6,9 @@ from migrator.edits.migrate import repairs
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.failures import Cause
-from migrator.readers.transformers.versions import V5_0
+from migrator.readers.transformers.versions import (
+    LOADERS,
+)
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import quoted
@@ -51,5 +53,5 @@ RULE = Rule(
     find,
     fix,
     changes=("source", "vocabulary", "id", "role", "automatic ids", "pipeline"),
-    changes_for=(V5_0,),
+    changes_for=[loader for loader in LOADERS if loader.generation == 5 and loader.opens_tokenizer_file],
 )

@@ -12,7 +12,9 @@ from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
 from migrator.readers.failures import Cause
 from migrator.readers.transformers.automatic_ids import stated_automatic_ids
-from migrator.readers.transformers.versions import V4_57_SLOW
+from migrator.readers.transformers.versions import (
+    SLOW,
+)
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule, evidence_of
 from migrator.wording import quoted
@@ -35,7 +37,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     if damaged:
         return
     failures = checked.failures(Cause.NO_VOCABULARY, Cause.FILES_MISSING)
-    if failures := [(failure, loaders) for failure, loaders in failures if loaders != V4_57_SLOW.name]:
+    if failures := [(failure, loaders) for failure, loaders in failures if loaders != SLOW.name]:
         harm = f"transformers {', '.join(loaders for _, loaders in failures)} cannot load it, or load it hollow"
         yield Problem(failures[0][0].file, failures[0][0].text, harm, "Put the model's vocabulary files in this folder")
 

@@ -130,4 +130,6 @@ def test_shell_completion(tokmig):
 def test_help_and_a_plain_migration_load_no_heavy_library(make, tokmig):
     for arguments in (["--help"], ["migrate", make(f.gpt2())]):
         imported = tokmig(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-        assert "click" in imported and not re.search("deepdiff|huggingface_hub|jinja2|ruamel|transformers", imported)
+        assert "click" in imported and not re.search(
+            r"\| +(deepdiff|huggingface_hub|jinja2|ruamel|transformers|tokenizers|numpy)\b", imported
+        )

@@ -7,7 +7,11 @@ import pytest
 
 from migrator.formats.folder import Folder
 from migrator.readers.transformers.reader import read, read_all
-from migrator.readers.transformers.versions import LOADERS, V4_57, V4_57_SLOW
+from migrator.readers.transformers.versions import (
+    LOADERS,
+    REFERENCES,
+    SLOW,
+)
 from tests import folders as f
 from tests.oracle import class_tables
 from tests.oracle.consumers import last_json, tokenizers_1
@@ -36,7 +40,7 @@ def test_class_tables_match_the_releases():
 def test_pieces_are_shifted_for_fairseq_classes(make):
     model = f.piece_model("unigram")
     folder = make({"sentencepiece.bpe.model": model, f.CONFIG: {"tokenizer_class": "XLMRobertaTokenizer"}})
-    for loader in (V4_57, V4_57_SLOW):
+    for loader in (REFERENCES[4], SLOW):
         ids = read(Folder.at(str(folder)), loader).ids
         assert ids == {"<s>": 0, "<pad>": 1, "</s>": 2, "<unk>": 3, "<mask>": len(f.pieces_of(model)) + 1}
 
@@ -53,7 +57,7 @@ def test_pieces_are_shifted_for_fairseq_classes(make):
 def test_ids_come_from_each_kind_of_model(model, make, real):
     config = {"tokenizer_class": f.GENERIC, "eos_token": "<e>", "pad_token": "<p>"}
     folder = make({f.TOKENIZER: f.tokenizer_json(model), f.CONFIG: config})
-    assert read(Folder.at(str(folder)), V4_57).ids == {"<e>": 1, "<p>": len(model["vocab"])}
+    assert read(Folder.at(str(folder)), REFERENCES[4]).ids == {"<e>": 1, "<p>": len(model["vocab"])}
     assert real.encode("4.57", folder, "<e><p>") == [1, len(model["vocab"])]
 
 
@@ -62,7 +66,7 @@ def test_ids_come_from_tiktoken_ranks(merged, make, real):
     pieces = [bytes([byte]) for byte in range(256)] + merged
     ranks = "".join(f"{base64.b64encode(piece).decode()} {rank}\n" for rank, piece in enumerate(pieces))
     folder = make({"tokenizer.model": ranks, f.CONFIG: {"tokenizer_class": f.GENERIC, "eos_token": "<e>"}})
-    assert read(Folder.at(str(folder)), V4_57).ids == {"<e>": len(pieces)}
+    assert read(Folder.at(str(folder)), REFERENCES[4]).ids == {"<e>": len(pieces)}
     assert real.encode("5.27", folder, "<e>") == [len(pieces)]
 
 
@@ -71,8 +75,8 @@ def test_format_2_of_tokenizer_json_is_read(make):
     script = "import sys, tokenizers; print(tokenizers.Tokenizer.from_file(sys.argv[1]).to_str())"
     saved = last_json(tokenizers_1(), "-c", script, folder / f.TOKENIZER)
     assert saved["version"] == "2.0"
-    old = read(Folder.at(str(folder)), V4_57)
+    old = read(Folder.at(str(folder)), REFERENCES[4])
     readings = read_all(Folder.at(str(f.write(folder, {f.TOKENIZER: saved}))))
-    new = readings.loaded[V4_57]
+    new = readings.loaded[REFERENCES[4]]
     assert (new.table, new.automatic_ids) == (old.table, old.automatic_ids)
-    assert list(readings.working) == [V4_57_SLOW]
+    assert list(readings.working) == [SLOW]

@@ -12,7 +12,9 @@ from migrator.readers.reading import Reading
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.reader import read_best
 from migrator.readers.transformers.sources import BorrowedIds, PieceVocabulary, StatedVocabulary
-from migrator.readers.transformers.versions import V4_57
+from migrator.readers.transformers.versions import (
+    REFERENCES,
+)
 from migrator.wording import quoted
 
 
@@ -55,8 +57,8 @@ def _numbered(vocabulary: Vocabulary, folder: Folder) -> Vocabulary:
     declared = classes.declared_name(folder)
     if not isinstance(vocabulary, PieceVocabulary) or not declared:
         return vocabulary
-    cls = classes.named(declared.removesuffix("Fast") + "Fast", V4_57) or classes.named(declared, V4_57)
+    cls = classes.named(declared.removesuffix("Fast") + "Fast", REFERENCES[4]) or classes.named(declared, REFERENCES[4])
     if cls is None or cls.name not in classes.VERIFIED or classes.has_own_code(folder):
         cause = f"tokmig does not know how {declared} numbers the pieces of a SentencePiece model"
         raise UnknownIds(cause, folder.place, f"Give a {names.TOKENIZER} as `--vocab`")
-    return PieceVocabulary(vocabulary.file, folder.config, cls, V4_57)
+    return PieceVocabulary(vocabulary.file, folder.config, cls, REFERENCES[4])

@@ -16,7 +16,12 @@ from migrator.readers.reading import Readings
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import BorrowedIds
-from migrator.readers.transformers.versions import BY_AUTHORITY, LOADERS, V4_57, V5_27, Loader
+from migrator.readers.transformers.versions import (
+    BY_AUTHORITY,
+    LOADERS,
+    REFERENCES,
+    Loader,
+)
 from migrator.wording import some, some_tokens
 
 _MOST_PASSES = 6
@@ -89,7 +94,7 @@ def _choose(folder: Folder, before: Readings, borrowed: BorrowedIds | None, pref
 
     def for_generation(generation: int, repair: bool, strict: bool) -> tuple[Search, Trial] | None:
         """All loaders of the generation if possible, and else its reference release."""
-        references = [loader for loader in (V4_57, V5_27) if loader in before.loaded]
+        references = [loader for loader in REFERENCES.values() if loader in before.loaded]
         if len(references) == 1:  # the preferred one has no reading to keep, or is this one
             generation = references[0].generation
         readers = [loader for loader in BY_AUTHORITY if loader in before.loaded]
@@ -174,7 +179,7 @@ def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
     changes = proof.noticed(search.before, trial.readings)
     if others and changes:
         result.notes.append(f"changed by `--prefer`: {some(map(str, changes), most=3)}")
-    for loader in (V4_57, V5_27):
+    for loader in REFERENCES.values():
         failure = trial.readings.failures.get(loader)
         if failure and best.refusal is None:
             result.notes.append(

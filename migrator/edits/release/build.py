@@ -20,7 +20,6 @@ from migrator.readers.transformers import classes, quirks
 from migrator.readers.transformers.automatic_ids import OTHER, AutomaticIds
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import PieceVocabulary
-from migrator.readers.transformers.versions import V4_44
 from migrator.wording import quoted, some, some_tokens
 
 
@@ -142,7 +141,7 @@ def _misreadings(
     for text, token_id in reading.ids.items():
         if token_id >= tokens.length and text not in base.ids:
             yield f"{quoted(text)} would be appended as {token_id}"
-    for role in STANDARD_ROLES if reading.loader is V4_44 else (*STANDARD_ROLES, *tokens.own_roles):
+    for role in (*STANDARD_ROLES, *tokens.own_roles) if reading.loader.has_own_roles else STANDARD_ROLES:
         if reading.roles.get(role) != tokens.roles.get(role):
             yield f"the {role} token would be {quoted(str(reading.roles.get(role)))}"
     if not reading.has_its_unknown_token and base.has_its_unknown_token:

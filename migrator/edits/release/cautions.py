@@ -9,7 +9,9 @@ from migrator.readers.reading import Reading, Readings
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.automatic_ids import OTHER, AutomaticIds
-from migrator.readers.transformers.versions import V4_57_SLOW
+from migrator.readers.transformers.versions import (
+    SLOW,
+)
 from migrator.wording import quoted, some, some_tokens
 
 # A byte-level vocabulary spells each byte as one of these letters, and its decoder turns them back into bytes.
@@ -38,7 +40,7 @@ def on_new_tokens(readings: Readings, tokens: Collection[Token]) -> Iterator[str
         )
     if (best := readings.best) and (garbled := [text for text in texts if _reads_as_bytes(best, text)]):
         yield f"a byte-level decoder garbles the accented letters of {some_tokens(garbled)}; the ids are right"
-    if missed := _lost_by_lowering(readings.working.get(V4_57_SLOW), texts):
+    if missed := _lost_by_lowering(readings.working.get(SLOW), texts):
         yield f"with `use_fast=False`, 4.x lowers a text before it looks for {some_tokens(missed)}: use lower case"
 
 

@@ -10,7 +10,9 @@ from migrator.formats.jsontext import Json
 from migrator.formats.names import DECODER, EXTRA, LIST, OWN_ROLES, ROLE_KEYS
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.transformers.versions import V4_44, V5_0, V5_27, Loader
+from migrator.readers.transformers.versions import (
+    Loader,
+)
 
 Spelt = str | Token
 SPELT = (str, Token)
@@ -28,7 +30,7 @@ def gather(folder: Folder, loader: Loader, stated: list[tuple[int, Token]] | Non
     """`stated` is tokenizer.json's added tokens, or None where there is no such file."""
     values = dict(declarations(folder, names.CONFIG))
     values.pop(names.CLASS, None)
-    if loader is not V4_44 and (templates := template_files(folder)):
+    if loader.reads_template_files and (templates := template_files(folder)):
         values["chat_template"] = templates["default"] if list(templates) == ["default"] else templates
     if loader.generation == 5:
         _regroup_5(values, loader, has_tokenizer_json=stated is not None)
@@ -89,13 +91,14 @@ def _untyped(value: Any) -> Any:
 
 def _regroup_5(values: Json, loader: Loader, has_tokenizer_json: bool) -> None:
     """5.x renames the list, and sets the model's own roles aside, before it reads the legacy files."""
+    keeps_apart = loader.separates_list_from_roles
     if has_tokenizer_json:
         values.pop("add_bos_token", None)
         values.pop("add_eos_token", None)
-    if LIST in values and (EXTRA not in values if loader is V5_0 else not values.get(EXTRA)):
+    if LIST in values and (not values.get(EXTRA) if keeps_apart else EXTRA not in values):
         values[EXTRA] = values.pop(LIST)
     as_dict = isinstance(values.get(EXTRA), dict)
-    if loader is V5_0 and as_dict:
+    if not keeps_apart and as_dict:
         values[OWN_ROLES] = values.pop(EXTRA)
         return
     top_level = [key for key in values if key.endswith("_token") and key not in ROLE_KEYS]
@@ -103,7 +106,7 @@ def _regroup_5(values: Json, loader: Loader, has_tokenizer_json: bool) -> None:
     if as_dict:
         own |= values.pop(EXTRA)
     if own:
-        values[EXTRA if loader is V5_0 and not isinstance(values.get(EXTRA), list) else OWN_ROLES] = own
+        values[EXTRA if not keeps_apart and not isinstance(values.get(EXTRA), list) else OWN_ROLES] = own
 
 
 def _legacy_table(
@@ -121,7 +124,11 @@ def _legacy_table(
         # A typed object in the config is still a plain dict here, and so matches nothing.
         special = {text(value) for value in declared if isinstance(value, SPELT)}
         # Before 5.27, every entry is filed under one stale name: the last that the map listed.
-        stale = None if loader is V5_27 else spelling.text_of(["None", *_as_list(legacy_map.get(list_key))][-1])
+        stale = (
+            None
+            if loader.pairs_added_tokens_with_roles
+            else spelling.text_of(["None", *_as_list(legacy_map.get(list_key))][-1])
+        )
         for content, token_id in folder[names.ADDED].parsed(spelling.added_ids_of).items():
             token = Token(content, normalized=content not in special, special=content in special)
             table[token_id] = by_text[content if stale is None else stale] = token
@@ -133,7 +140,7 @@ def _legacy_table(
 def _overlay(values: Json, legacy_map: Mapping[str, Any], loader: Loader) -> None:
     merged_list = LIST if loader.generation == 4 else EXTRA
     for key, value in legacy_map.items():
-        if isinstance(value, dict) and (key != EXTRA or loader is not V5_27):
+        if isinstance(value, dict) and (key != EXTRA or not loader.separates_list_from_roles):
             value = spelling.from_object(value, special=True)
         elif key == merged_list and isinstance(value, list):
             if loader.generation == 5 and any(isinstance(item, dict) and "special" in item for item in value):
@@ -141,7 +148,7 @@ def _overlay(values: Json, legacy_map: Mapping[str, Any], loader: Loader) -> Non
             value = _extended(_as_list(values.get(key)), value)
         values[key] = value
     if loader.generation == 5 and isinstance(values.get(EXTRA), dict):
-        kept = {} if loader is V5_0 else values.get(OWN_ROLES) or {}
+        kept = values.get(OWN_ROLES) or {} if loader.separates_list_from_roles else {}
         values[OWN_ROLES] = kept | values.pop(EXTRA)
 
 

@@ -11,7 +11,10 @@ from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.backends import PythonTable, RustTable
 from migrator.readers.transformers.classes import TokenizerClass
-from migrator.readers.transformers.versions import V5_0, V5_27, Loader
+from migrator.readers.transformers.versions import (
+    NEWEST,
+    Loader,
+)
 
 # An id that depends on more than the roles, such as the source language's.
 OTHER = -1
@@ -94,7 +97,9 @@ def automatic_ids_of(
         wanted = values.get(key, cls.defaults.get(key))
         if not in_rust_5 and not _takes(cls, key, loader):
             return []
-        insists = cls.follows_add_flags if loader.generation == 4 else loader is V5_0 and cls.rust and role == "bos"
+        insists = (
+            cls.follows_add_flags if loader.generation == 4 else loader.insists_on_bos and cls.rust and role == "bos"
+        )
         if wanted and role not in roles and insists:
             raise LoadFailure(Cause.BAD_SETTING, f"`{key}` is on, but there is no {role} token", key=key)
         return [role] if wanted and role in roles else []
@@ -126,7 +131,7 @@ def _takes(cls: TokenizerClass, flag: str, loader: Loader) -> bool:
 
 
 def usual_sides(cls: TokenizerClass) -> tuple[list[str], list[str]] | None:
-    family = classes.named(cls.name, V5_27)
+    family = classes.named(cls.name, NEWEST)
     in_pair = "cls_token" in cls.defaults and "sep_token" in cls.defaults
     if in_pair and cls.name != "XLNetTokenizer":
         return ["cls"], ["sep"]

@@ -10,7 +10,9 @@ from migrator.formats.vocabulary import Vocabulary
 from migrator.model import Token
 from migrator.readers.transformers.arguments import Spelt, text
 from migrator.readers.transformers.declared import Declared, texts
-from migrator.readers.transformers.versions import V5_27, Loader
+from migrator.readers.transformers.versions import (
+    Loader,
+)
 
 
 def _special(token: Token, normalized: bool) -> Token:
@@ -77,8 +79,7 @@ class RustTable:
                 ids[content] = token_id
             elif token is not table[token_id] and token != table[token_id]:
                 seen = versions.setdefault(content, [table[token_id]])
-                # tokenizers 0.22 ignores flags that the token has had before, even if they were replaced since.
-                if token in seen and self._loader.series in ("4.57", "5.0"):
+                if token in seen and self._loader.ignores_earlier_flags:
                     continue
                 seen.append(token)
             table[token_id] = token
@@ -95,9 +96,14 @@ class RustTable:
             final = self.tokens[self.ids[content]]
             modes = {token.normalized for token in held}
             odd = []
-            if has_normalizer and self._loader is not V5_27 and modes != {final.normalized}:
+            if has_normalizer and not self._loader.matches_by_latest_flags and modes != {final.normalized}:
                 odd += [f"matched {'after' if mode else 'before'} normalising" for mode in sorted(modes)]
-            if has_normalizer and self._loader is V5_27 and not final.normalized and content in self._once_normalized:
+            if (
+                has_normalizer
+                and self._loader.matches_by_latest_flags
+                and not final.normalized
+                and content in self._once_normalized
+            ):
                 odd.append("decoded as normalised")
             if not final.special and any(token.special for token in held):
                 odd.append("skipped on decoding")

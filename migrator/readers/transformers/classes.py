@@ -13,7 +13,10 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.transformers.versions import LOADERS, V5_0, V5_27, Loader
+from migrator.readers.transformers.versions import (
+    LOADERS,
+    Loader,
+)
 from migrator.wording import quoted
 
 GENERIC = "PreTrainedTokenizerFast"
@@ -159,11 +162,11 @@ def _choose_5(folder: Folder, loader: Loader, declared: str) -> TokenizerClass |
     if not declared:
         usable = registered or names.TOKENIZER in folder or names.SENTENCEPIECE in folder
         return resolve(registered) if usable else None
-    if loader is V5_0 and mismatch and folder.config.get(names.CLASS):
+    if loader.prefers_generic_class and mismatch and folder.config.get(names.CLASS):
         # It tries the generic class first, and the declared one if that fails.
         from_json = names.TOKENIZER in folder and not isinstance(folder.config.get("tokenizer_file"), str)
         return generic(loader) if from_json or names.SENTENCEPIECE in folder else resolve(declared)
-    if loader is V5_27 and not has_own_code(folder):
+    if loader.overrides_declared_class and not has_own_code(folder):
         if declared.removesuffix("Fast") == "LlamaTokenizer" and not overrides and _is_byte_level(folder):
             return generic(loader)
         if mismatch and registered:

@@ -10,7 +10,9 @@ from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers.arguments import SPELT, Spelt
 from migrator.readers.transformers.classes import TokenizerClass
-from migrator.readers.transformers.versions import V4_44, V5_0, Loader
+from migrator.readers.transformers.versions import (
+    Loader,
+)
 
 METHODS = frozenset({"add_special_tokens", "add_tokens", "encode", "decode", "tokenize", "pad", "get_vocab"})
 
@@ -46,13 +48,13 @@ def with_defaults(values: Json, cls: TokenizerClass) -> Json:
 
 
 def declared_in(values: Json, cls: TokenizerClass, loader: Loader) -> Declared:
-    if loader is not V4_44 and not METHODS.isdisjoint(values):
+    if loader.rejects_method_names and not METHODS.isdisjoint(values):
         key = min(METHODS.intersection(values))
         raise LoadFailure(Cause.METHOD_NAME, f"the key `{key}` clashes with a method of the tokenizer", key=key)
     roles = {key: _token(values[key], key) for key in ROLE_KEYS if values.get(key) is not None}
     listed, own = (_lists_4 if loader.generation == 4 else _lists_5)(values, loader)
     if dict in map(type, listed):
-        if loader.generation == 4 or loader is V5_0 or cls.rust:
+        if not loader.separates_list_from_roles or cls.rust:
             raise LoadFailure(Cause.UNTYPED_OBJECT, f"`{LIST}` holds objects that lack `__type`", key=LIST)
         listed = [str(item) if type(item) is dict else item for item in listed]
     if not own:
@@ -70,7 +72,7 @@ def _token(value: Any, key: str) -> Spelt:
 
 
 def _lists_4(values: Json, loader: Loader) -> tuple[list[Any], Json]:
-    own = {} if loader is V4_44 else values.get(EXTRA, {})
+    own = values.get(EXTRA, {}) if loader.has_own_roles else {}
     if not isinstance(own, dict):
         raise _misshapen(own)
     return values.get(LIST) or [], own

@@ -10,7 +10,9 @@ from pathlib import Path
 import platformdirs
 
 from migrator.errors import TokmigError
-from migrator.readers.transformers.versions import LOADERS
+from migrator.readers.transformers.versions import (
+    LOADERS,
+)
 
 
 def python_for(loader: str) -> str:
@@ -20,7 +22,7 @@ def python_for(loader: str) -> str:
         if found := shutil.which(loader):
             return os.path.abspath(found)
         raise TokmigError("this is neither a transformers release nor a Python", loader, "Try `--loader 4.57`")
-    supported = {known.series: known.release for known in LOADERS}
+    supported = {known.series: known.version for known in LOADERS}
     release = version[1] + version[2] if version[2] else supported.get(version[1], f"{version[1]}.*")
     packages = [f"transformers=={release}", "sentencepiece", "protobuf", "jinja2", "tiktoken"]
     # Before 4.45, transformers needs a `tokenizers` that was never built for Python 3.13.

@@ -13,7 +13,10 @@ from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.sources import PieceVocabulary
-from migrator.readers.transformers.versions import V4_44, V5_27, Loader
+from migrator.readers.transformers.versions import (
+    NEWEST,
+    Loader,
+)
 
 _CHARACTER_MAP = "_spm_precompiled_charsmap"
 _STEP_LISTS = ("normalizers", "pretokenizers", "decoders")
@@ -126,16 +129,16 @@ def pipeline_of(
         pieces = isinstance(vocabulary, PieceVocabulary) and vocabulary.model
         return _rebuilt(_digest(pieces.character_map) if pieces else _character_map(file), values, cls, loader)
     if file is None:
-        family = classes.named(cls.name, V5_27)
+        family = classes.named(cls.name, NEWEST)
         plain_files = {"vocab.json", "vocab.txt"} & set(cls.files.values())
         stated = {key: value for key, value in values.items() if value is not None}
-        return _rebuilt("", stated, family, V5_27) if family and family.rebuilds and plain_files else None
+        return _rebuilt("", stated, family, NEWEST) if family and family.rebuilds and plain_files else None
     if loader.generation == 5:
         return stated_pipeline(file)
     normalizer = None
     if "tokenize_chinese_chars" in cls.defaults or cls.name == "MPNetTokenizer":
         normalizer = {option or key: values.get(key, cls.defaults.get(key)) for key, option in BERT_SWITCHES.items()}
-    sets_prefix = loader is not V4_44 or "add_prefix_space" in cls.defaults
+    sets_prefix = loader.imposes_prefix_space or "add_prefix_space" in cls.defaults
     prefix = values.get(
         "add_prefix_space", None if cls.prefix_needs_model else cls.defaults.get("add_prefix_space", False)
     )

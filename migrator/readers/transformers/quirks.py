@@ -15,7 +15,9 @@ from migrator.readers.transformers.arguments import text
 from migrator.readers.transformers.backends import PythonTable, RustTable, promoted
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.declared import Declared, texts
-from migrator.readers.transformers.versions import V5_0, Loader
+from migrator.readers.transformers.versions import (
+    Loader,
+)
 
 _NOT_USED = ["<s>NOTUSED", "</s>NOTUSED", "<unk>NOTUSED"]
 _IN_WHISPER = re.compile(r"<\|(startoftranscript|startofprev|notimestamps|translate|transcribe|[a-z]{2}|haw|yue)\|>")
@@ -64,7 +66,9 @@ def _nllb_list(values: Json, cls: TokenizerClass, loader: Loader) -> Any:
     if loader.generation == 4:
         return cls.languages.split() if values.get(LIST) is None else values[LIST]
     options = [values.get(LIST), values.pop(EXTRA, None)]
-    chosen = [option for option in (options if loader is V5_0 else options[::-1]) if option is not None]
+    chosen = [
+        option for option in (options[::-1] if loader.separates_list_from_roles else options) if option is not None
+    ]
     return chosen[0] if chosen else cls.languages.split()
 
 

@@ -21,7 +21,10 @@ from migrator.readers.transformers.classes import Choice, TokenizerClass
 from migrator.readers.transformers.declared import Declared, declared_in, texts, with_defaults
 from migrator.readers.transformers.pipelines import pipeline_of
 from migrator.readers.transformers.sources import BorrowedIds, PieceVocabulary, StatedVocabulary
-from migrator.readers.transformers.versions import LOADERS, V4_44, V5_0, Loader
+from migrator.readers.transformers.versions import (
+    LOADERS,
+    Loader,
+)
 from migrator.wording import some
 
 
@@ -65,7 +68,13 @@ def read(folder: Folder, loader: Loader, borrowed: BorrowedIds | None = None, ch
         refusal = refusal or LoadFailure(
             Cause.NEW_FORMAT, "it cannot read format 2.0 of tokenizer.json", names.TOKENIZER
         )
-    elif file and cls.rust and loader is V4_44 and file.merges_are_pairs and not _is_converted(folder.config, cls):
+    elif (
+        file
+        and cls.rust
+        and not loader.reads_merge_pairs
+        and file.merges_are_pairs
+        and not _is_converted(folder.config, cls)
+    ):
         raise LoadFailure(Cause.MERGE_PAIRS, "merges are written as pairs", names.TOKENIZER)
     if not (absent or (file and cls.rust)) and (missing := sources.missing_files(folder, cls, loader)):
         raise LoadFailure(Cause.FILES_MISSING, f"{classes.declared_name(folder) or cls.name} needs {some(missing)}")
@@ -189,7 +198,11 @@ class _Build:
                 Cause.DEAD_PATH, "`tokenizer_file` is null, so tokenizer.json is ignored", key="tokenizer_file"
             )
         vocabulary = self._vocabulary(values, self.cls)
-        if self.loader is V4_44 or isinstance(vocabulary, PieceVocabulary) or names.SENTENCEPIECE not in self.folder:
+        if (
+            not self.loader.converts_tiktoken
+            or isinstance(vocabulary, PieceVocabulary)
+            or names.SENTENCEPIECE not in self.folder
+        ):
             raise LoadFailure(Cause.FILES_MISSING, f"{classes.declared_name(self.folder)} needs {names.TOKENIZER}")
         table = RustTable(vocabulary, self.loader)
         table.add(map(Token, texts(declared_in(values, self.cls, self.loader).listed)))
@@ -197,7 +210,7 @@ class _Build:
 
     def _rust_5(self) -> tuple[Json, Declared, RustTable]:
         values = self.given.values
-        if self.file and self.loader is V5_0 and isinstance(values.get("tokenizer_file"), str):
+        if self.file and self.loader.opens_tokenizer_file and isinstance(values.get("tokenizer_file"), str):
             self.file = None
             if sources.missing_files(self.folder, self.cls, self.loader):
                 if self.cls is classes.generic(self.loader):
@@ -208,11 +221,15 @@ class _Build:
         vocabulary = self.file.vocabulary if self.file else self._vocabulary(values, self.cls)
         if isinstance(vocabulary, PieceVocabulary):
             model = vocabulary.model
-            if self.loader is V5_0 and self.cls.name == "CamembertTokenizer" and not model.is_bpe:
+            if not self.loader.follows_piece_model and self.cls.name == "CamembertTokenizer" and not model.is_bpe:
                 raise LoadFailure(Cause.FILES_MISSING, f"{self.cls.name} needs {names.TOKENIZER}")
             is_bpe = self.cls.model == "BPE" if self.cls.model else model.is_bpe
-            symbols = [symbol for symbol in model.symbols if symbol[1] == CONTROL or is_bpe or self.loader is V5_0]
-            if not self.cls.rebuilds and self.loader is V5_0:
+            symbols = [
+                symbol
+                for symbol in model.symbols
+                if symbol[1] == CONTROL or is_bpe or not self.loader.follows_piece_model
+            ]
+            if not self.cls.rebuilds and not self.loader.follows_piece_model:
                 values = {"bos_token": "<s>", "eos_token": "</s>"} | values
             elif not self.cls.rebuilds:
                 symbols = [symbol for symbol in symbols if symbol[1] == CONTROL]
@@ -234,7 +251,7 @@ class _Build:
         return file.remember(f"table in {self.loader.series}", filled).copy()
 
     def _rust(self, values: Json, table: RustTable) -> tuple[Json, Declared, RustTable]:
-        if self.file and not (self.loader is V5_0 and self.cls.rebuilds):
+        if self.file and (self.loader.keeps_stated_padding or not self.cls.rebuilds):
             values = settings.with_stated_padding(values, self.file)
         declared = declared_in(values, self.cls, self.loader)
         table.declare(self.given.table, declared)

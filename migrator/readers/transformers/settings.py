@@ -9,7 +9,10 @@ from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers.classes import TokenizerClass, named
 from migrator.readers.transformers.declared import METHODS
-from migrator.readers.transformers.versions import V4_44, V4_57, Loader
+from migrator.readers.transformers.versions import (
+    REFERENCES,
+    Loader,
+)
 
 # Keys that hold tokens, that no loader acts on, or that record where and how a folder was saved.
 _NO_SETTING = frozenset(
@@ -30,10 +33,10 @@ def _defaults(cls: TokenizerClass, loader: Loader) -> Json:
         "model_max_length": int(1e30),
         "truncation_side": "right",
         "split_special_tokens": False,
-        "clean_up_tokenization_spaces": loader is V4_44,
+        "clean_up_tokenization_spaces": loader.cleans_up_spaces,
     }
     # A saved config spells out the Python class's defaults, which mean nothing more to its twins.
-    in_python = named(cls.name, V4_57)
+    in_python = named(cls.name, REFERENCES[4])
     stated = (in_python.defaults if in_python else {}) | common | cls.defaults
     return {key: value for key, value in stated.items() if is_setting(key, value)}
 

@@ -21,7 +21,9 @@ from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers import quirks
 from migrator.readers.transformers.classes import TokenizerClass
-from migrator.readers.transformers.versions import Loader
+from migrator.readers.transformers.versions import (
+    Loader,
+)
 from migrator.wording import some
 
 # A token that would get this id or a higher one has an id that no file can tell.
