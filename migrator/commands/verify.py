@@ -11,7 +11,7 @@ from migrator.errors import TokmigError
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.locations.locate import PathLike, locate_one
-from migrator.readers.reading import Reading, Readings
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.real import RealLoader, probe_texts
 from migrator.results import Result
@@ -50,7 +50,7 @@ def verify(a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Seque
     return Result(os.fspath(b), status, notes=list(dict.fromkeys(notes)), differences=list(map(str, differences)))
 
 
-def _pairs(before: Readings, after: Readings) -> dict[str, tuple[Reading, Reading]]:
+def _pairs(before: Readings, after: Readings) -> dict[str, tuple[LoaderReading, LoaderReading]]:
     """Each loader is compared with itself: loaders differ from one another even on one folder."""
     shared = [loader for loader in before.working if loader in after.working]
     if not shared:
@@ -61,7 +61,7 @@ def _pairs(before: Readings, after: Readings) -> dict[str, tuple[Reading, Readin
 
 
 def _ask(
-    loader: str, folders: Sequence[Folder], readings: Sequence[Reading], compatible: bool, notes: list[str]
+    loader: str, folders: Sequence[Folder], readings: Sequence[LoaderReading], compatible: bool, notes: list[str]
 ) -> list[Difference]:
     texts = probe_texts(text for reading in readings for text in (*reading.special, *reading.ids))
     with RealLoader(loader) as real:

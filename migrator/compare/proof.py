@@ -7,7 +7,7 @@ from migrator.compare.readings import unequal
 from migrator.errors import ProofError, TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
-from migrator.readers.reading import Readings
+from migrator.readers.transformers.loader_reading import Readings
 from migrator.readers.transformers.versions import (
     LOADERS,
     Loader,

@@ -1,14 +1,17 @@
 """Two readings of a tokenizer as rows to compare."""
 
 import dataclasses
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from migrator.compare.differences import Unequal
+from migrator.formats.vocabulary import UNKNOWN_IDS
+from migrator.readers.post_processor import OTHER
 from migrator.readers.reading import Reading
-from migrator.readers.transformers.automatic_ids import OTHER
-from migrator.readers.transformers.sources import UNKNOWN_IDS
+from migrator.readers.transformers.loader_reading import LoaderReading
+
+R = TypeVar("R", bound=Reading)
 
 
 def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal:
@@ -27,7 +30,7 @@ def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal
     rows.add("setting", old.settings, new.settings)
     if old.automatic_ids != new.automatic_ids:
         rows.add("automatic ids", _automatic_ids(old), _automatic_ids(new))
-    if old.pipeline != new.pipeline or (old.pipeline is None and old.cls is not new.cls):
+    if old.pipeline != new.pipeline or (old.pipeline is None and old.built_by != new.built_by):
         rows.add("pipeline", _pipeline(old), _pipeline(new))
     if old.knows_vocabulary != new.knows_vocabulary:
         rows.add("source", *({"vocabulary": "read" if r.knows_vocabulary else "absent"} for r in (old, new)))
@@ -73,7 +76,7 @@ def _automatic_ids(reading: Reading) -> dict[str, str]:
 
 
 def _pipeline(reading: Reading) -> dict[str, str]:
-    return reading.pipeline._asdict() if reading.pipeline else {"pipeline": f"built by {reading.cls.name}"}
+    return reading.pipeline.described() if reading.pipeline else {"pipeline": f"built by {reading.built_by}"}
 
 
 def _vocabulary(reading: Reading, other: Reading) -> dict[str, int]:
@@ -86,16 +89,16 @@ def _vocabulary(reading: Reading, other: Reading) -> dict[str, int]:
 
 def ignores_normalized(reading: Reading) -> bool:
     """A Python tokenizer has no normalizer to match a token after, and neither have some others."""
-    return not reading.cls.rust or (reading.pipeline is not None and reading.pipeline.normalizer == "none")
+    return not reading.in_rust or (reading.pipeline is not None and not reading.pipeline.steps("normalizer"))
 
 
-def without_normalized(reading: Reading) -> Reading:
+def without_normalized(reading: R) -> R:
     return dataclasses.replace(
         reading, table={i: replace(token, normalized=False) for i, token in reading.table.items()}
     )
 
 
-def encodes_like(one: Reading, other: Reading) -> bool:
+def encodes_like(one: LoaderReading, other: LoaderReading) -> bool:
     """Whether two different loaders give the same ids for any text, as far as the files can show."""
     if ignores_normalized(one) or ignores_normalized(other):
         one, other = without_normalized(one), without_normalized(other)

@@ -7,18 +7,18 @@ from migrator.compare.differences import Unequal
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.vocabulary import JsonVocabulary, merges_of
-from migrator.readers.reading import Reading
+from migrator.readers.post_processor import stated_pair
 from migrator.readers.transformers import sources
-from migrator.readers.transformers.automatic_ids import stated_pair
+from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.sources import PieceVocabulary
 
 
-def reads_tokenizer_json(folder: Folder, reading: Reading) -> bool:
+def reads_tokenizer_json(folder: Folder, reading: LoaderReading) -> bool:
     file = sources.tokenizer_json(folder)
     return file is not None and reading.vocabulary is file.vocabulary
 
 
-def add_model_rows(rows: Unequal, old: tuple[Folder, Reading], new: tuple[Folder, Reading]) -> None:
+def add_model_rows(rows: Unequal, old: tuple[Folder, LoaderReading], new: tuple[Folder, LoaderReading]) -> None:
     if not (old[1].knows_vocabulary and new[1].knows_vocabulary):
         return
     one, other = _merges(*old), _merges(*new)
@@ -33,13 +33,13 @@ def add_model_rows(rows: Unequal, old: tuple[Folder, Reading], new: tuple[Folder
     rows.add("pipeline detail", *({key: side[key] for key in details[0] if key in details[1]} for side in details))
 
 
-def _merges(folder: Folder, reading: Reading) -> list[str] | None:
+def _merges(folder: Folder, reading: LoaderReading) -> list[str] | None:
     if reads_tokenizer_json(folder, reading) and (file := sources.tokenizer_json(folder)):
         return file.merges
     return folder[names.MERGES].parsed(merges_of) if names.MERGES in folder else None
 
 
-def _scores(reading: Reading) -> dict[str, float]:
+def _scores(reading: LoaderReading) -> dict[str, float]:
     """Of ordinary pieces. Converters give the special ones a score of their own choosing."""
     vocabulary = reading.vocabulary
     if isinstance(vocabulary, PieceVocabulary):
@@ -51,7 +51,7 @@ def _scores(reading: Reading) -> dict[str, float]:
     return {piece: score for piece, score in pairs if piece not in reading.ids}
 
 
-def _details(folder: Folder, reading: Reading) -> dict[str, Any]:
+def _details(folder: Folder, reading: LoaderReading) -> dict[str, Any]:
     """Compared only where both sides have them."""
     if isinstance(reading.vocabulary, PieceVocabulary):
         model = reading.vocabulary.model

@@ -8,15 +8,16 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.model import TokenSet
-from migrator.readers.reading import Reading
+from migrator.readers.post_processor import AutomaticIds, stated_automatic_ids
 from migrator.readers.transformers import classes, sources
-from migrator.readers.transformers.automatic_ids import AutomaticIds, stated_automatic_ids, usual_sides
+from migrator.readers.transformers.automatic_ids import usual_sides
+from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.versions import (
     NEWEST,
 )
 
 
-def wanted_ids(base: Reading, tokens: TokenSet, flags: Mapping[str, Any]) -> AutomaticIds:
+def wanted_ids(base: LoaderReading, tokens: TokenSet, flags: Mapping[str, Any]) -> AutomaticIds:
     """The base's frame, with each role's new token, and bos or eos added or dropped as `flags` say."""
     family = classes.named(base.cls.name, NEWEST)
     by_class = (

@@ -10,10 +10,14 @@ from typing import Any
 
 import msgspec
 
+from migrator import limits
 from migrator.errors import FileError
 from migrator.formats import jsontext
 from migrator.formats.folder import File
+from migrator.model import Token
 
+# A token that would get this id or a higher one has an id that no file can tell.
+UNKNOWN_IDS = limits.HIGHEST_ID + 1
 # Special tokens sit at one end of a vocabulary or the other.
 _EDGE_BYTES = 16_384
 _MOST_SCANS = 16
@@ -51,6 +55,14 @@ class Vocabulary:
 
     def _peek(self, text: str) -> int | None:
         return None
+
+
+class StatedVocabulary(Vocabulary):
+    """Stands in for a missing vocabulary. Stated ids are taken as true, and other tokens follow from `size`."""
+
+    def __init__(self, table: dict[int, Token], size: int = UNKNOWN_IDS) -> None:
+        super().__init__({token.content: token_id for token_id, token in table.items()})
+        self.size = size
 
 
 def by_position(texts: Sequence[str]) -> dict[str, int]:

@@ -6,11 +6,11 @@ from typing import Any
 from migrator import resources
 from migrator.errors import PresetError, suggest
 from migrator.formats import names
+from migrator.formats.chat_templates import template_text
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.preset.layers import Layer
 from migrator.preset.schema import is_inline_template
-from migrator.readers.transformers.arguments import template_text
 from migrator.wording import quoted
 
 _LISTS = {names.LIST: "tokens", names.EXTRA: "roles", names.OWN_ROLES: "roles"}

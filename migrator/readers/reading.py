@@ -1,36 +1,37 @@
-"""One loader's view of a tokenizer."""
+"""What one reader makes of a tokenizer, in terms that suit any reader."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
+from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
-from migrator.formats.vocabulary import Vocabulary
+from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabulary
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.transformers.automatic_ids import AutomaticIds
-from migrator.readers.transformers.classes import TokenizerClass
-from migrator.readers.transformers.pipelines import Pipeline
-from migrator.readers.transformers.sources import UNKNOWN_IDS, StatedVocabulary
-from migrator.readers.transformers.versions import (
-    BY_AUTHORITY,
-    Loader,
-)
+from migrator.readers.pipeline import Pipeline
+from migrator.readers.post_processor import AutomaticIds
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Reading:
-    loader: Loader
-    cls: TokenizerClass
+    # The reader's name, such as `4.57` or `llama.cpp`.
+    reader: str
+    # The class or program that splits the text, which is all that is known of it where there is no `pipeline`.
+    built_by: str
+    # Text is split by the `tokenizers` library, not by the reader's own code.
+    in_rust: bool
     roles: dict[str, str]
     listed: tuple[str, ...]
     table: dict[int, Token]
+    # By text: how a token is matched otherwise than its flags say.
     matching_quirks: dict[str, str]
     settings: Json
     automatic_ids: AutomaticIds
     pipeline: Pipeline | None
     vocabulary: Vocabulary
-    # Why AutoTokenizer refuses the folder as it stands. The reading is then what it would be without that.
+    # Files that the reader opens and tokmig does not model, which can be compared only as bytes.
+    unmodelled: dict[str, File] = field(default_factory=dict)
+    # Why the reader refuses the folder as it stands. The reading is then what it would be without that.
     refusal: LoadFailure | None = None
     # The class is one whose numbering is known, so ids that no file states can be trusted too.
     verified: bool = False
@@ -56,7 +57,7 @@ class Reading:
     @property
     def has_its_unknown_token(self) -> bool:
         """WordPiece looks for it in the vocabulary alone."""
-        is_word_piece = self.pipeline is not None and self.pipeline.model.startswith("WordPiece")
+        is_word_piece = self.pipeline is not None and self.pipeline.model["type"] == "WordPiece"
         return not (is_word_piece and "unk" in self.roles and self.vocabulary.id_of(self.roles["unk"]) is None)
 
     def role_id(self, role: str) -> int | None:
@@ -69,18 +70,3 @@ class Reading:
         if token_id in self.table:
             return self.table[token_id].content
         return next((text for text, found in self.vocabulary.ids.items() if found == token_id), None)
-
-
-class Readings(NamedTuple):
-    loaded: dict[Loader, Reading]
-    failures: dict[Loader, LoadFailure]
-
-    @property
-    def working(self) -> dict[Loader, Reading]:
-        """The loaders that read the folder just as it is."""
-        return {loader: reading for loader, reading in self.loaded.items() if reading.refusal is None}
-
-    @property
-    def best(self) -> Reading | None:
-        among = self.working or self.loaded
-        return next((among[loader] for loader in BY_AUTHORITY if loader in among), None)

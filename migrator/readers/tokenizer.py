@@ -7,11 +7,12 @@ from typing import Self
 from msgspec.structs import replace
 
 from migrator.formats import model_configs, names
+from migrator.formats.chat_templates import inline_template, template_files
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.model import TokenSet
-from migrator.readers.reading import Reading, Readings
-from migrator.readers.transformers import arguments, settings
+from migrator.readers.transformers import settings
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.versions import (
     SLOW,
@@ -22,7 +23,7 @@ from migrator.readers.transformers.versions import (
 class Tokenizer:
     folder: Folder
     readings: Readings
-    reading: Reading
+    reading: LoaderReading
 
     @classmethod
     def of(cls, folder: Folder) -> Self:
@@ -34,7 +35,7 @@ class Tokenizer:
         return self.reading.knows_vocabulary
 
     @property
-    def plain_reading(self) -> Reading:
+    def plain_reading(self) -> LoaderReading:
         """The Python class reads the plain vocabulary file, which can be shorter than tokenizer.json's."""
         return self.readings.working.get(SLOW, self.reading)
 
@@ -73,13 +74,6 @@ class Tokenizer:
         kept |= {key: None for key in names.ROLE_KEYS if key in values and values[key] is None and key not in roles}
         if values.get(names.EXTRA) == {}:
             kept[names.EXTRA] = {}
-        if templates := arguments.template_files(self.folder):
+        if templates := template_files(self.folder):
             kept["chat_template"] = inline_template(templates)
         return kept
-
-
-def inline_template(templates: dict[str, str]) -> str | list[Json]:
-    """Named chat templates, as the config spells them."""
-    if list(templates) == ["default"]:
-        return templates["default"]
-    return [{"name": name, "template": template} for name, template in templates.items()]

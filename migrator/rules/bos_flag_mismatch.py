@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from migrator.edits import automatic_tokens
 from migrator.formats import names
 from migrator.formats.folder import Folder
+from migrator.readers.post_processor import AutomaticIds, stated_automatic_ids
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.automatic_ids import AutomaticIds, stated_automatic_ids
 from migrator.readers.transformers.versions import (
     NEWEST,
     REFERENCES,

@@ -2,20 +2,21 @@
 
 from functools import cached_property
 
-from migrator.edits import chat_templates
 from migrator.edits.migrate import repairs
 from migrator.edits.migrate.planner import plan_migration
 from migrator.errors import TokmigError
 from migrator.formats import names
+from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.reading import Reading, Readings
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import sources
 from migrator.readers.transformers.arguments import declarations
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
+from migrator.templating.chat import prompts
 from migrator.templating.token_text import any_of
 from migrator.wording import some
 
@@ -51,7 +52,7 @@ class CheckedFolder:
         return read_all(self.folder)
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> LoaderReading:
         if self.readings.best is None:
             raise Unreadable
         return self.readings.best
@@ -98,7 +99,7 @@ class CheckedFolder:
     @cached_property
     def template(self) -> tuple[str, str] | None:
         """The file that holds the default chat template, and its text."""
-        for file, templates in chat_templates.copies(self.folder).items():
+        for file, templates in copies(self.folder).items():
             return file, templates.get("default") or next(iter(templates.values()))
         return None
 
@@ -108,7 +109,7 @@ class CheckedFolder:
         if self.template is None:
             return []
         file, template = self.template
-        texts = chat_templates.prompts(template, self.reading.roles, _TALKS, self.folder.place_of(file))
+        texts = prompts(template, self.reading.roles, _TALKS, self.folder.place_of(file))
         return [] if texts[0] is None else [text for text in texts if text is not None]
 
     @cached_property

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from migrator.edits import automatic_tokens, declaring
 from migrator.formats import names
 from migrator.formats.folder import Folder
+from migrator.readers.pipeline import Pipeline
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.pipelines import stated_pipeline
 from migrator.readers.transformers.versions import (
     LOADERS,
 )
@@ -20,13 +20,15 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     for loader in reversed(LOADERS):
         reading = checked.readings.working.get(loader)
         if file and reading and reading.cls.rebuilds and reading.pipeline:
-            stated = stated_pipeline(file)
-            for stage, ours, theirs in zip(stated._fields, stated, reading.pipeline, strict=True):
+            stated = Pipeline.stated_in(file)
+            for (stage, ours), theirs in zip(
+                stated.described().items(), reading.pipeline.described().values(), strict=True
+            ):
                 if stage != "decoder" and ours != theirs:
                     evidence = f"{reading.cls.name} replaces the {stage} {quoted(ours)} with {quoted(theirs)}"
                     harm = f"transformers {loader.name} can give other ids than {names.TOKENIZER} does"
                     # Normalised with a prefix, `<s>` becomes another text, which 5.x would not know as special.
-                    is_safe = "Prepend" not in stated.normalizer or not any(
+                    is_safe = not stated.has_step("normalizer", "Prepend") or not any(
                         token.special and token.normalized for token in checked.reading.table.values()
                     )
                     first = "" if is_safe else ", once no special token is `normalized`"

@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from migrator.readers.pipeline import Pipeline
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import quoted
 
-_RESPELLS = re.compile("Prepend|Lowercase|lowercase=true")
+
+def _respells(pipeline: Pipeline) -> bool:
+    lowers = any(step.get("lowercase") for step in pipeline.steps("normalizer"))
+    return lowers or pipeline.has_step("normalizer", "Prepend", "Lowercase")
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
@@ -15,9 +19,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         return
     reading, printed = checked.reading, "\0".join(checked.rendered)
     # With no pipeline to go by, a SentencePiece model is converted, and gets a space prepended.
-    respells = (
-        _RESPELLS.search(reading.pipeline.normalizer) if reading.pipeline else reading.settings.get("legacy", True)
-    )
+    respells = _respells(reading.pipeline) if reading.pipeline else reading.settings.get("legacy", True)
     tokens = {token.content: token for token in reading.table.values()}
     for text in checked.markers:
         token, marker = tokens[text], re.escape(text)

@@ -11,7 +11,7 @@ from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
 from migrator.readers.failures import Cause
-from migrator.readers.transformers.automatic_ids import stated_automatic_ids
+from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers.versions import (
     SLOW,
 )

@@ -1,7 +1,7 @@
 """Holds the reader's prediction against what a real loader did."""
 
 from migrator.readers.failures import LoadFailure
-from migrator.readers.transformers.automatic_ids import OTHER
+from migrator.readers.post_processor import OTHER
 from migrator.readers.transformers.probe import SETTINGS
 from migrator.readers.transformers.reader import read
 

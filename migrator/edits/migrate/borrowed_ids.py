@@ -5,13 +5,13 @@ import os
 from migrator.errors import UnknownIds
 from migrator.formats import model_configs, names
 from migrator.formats.folder import File, Folder
-from migrator.formats.vocabulary import Vocabulary
+from migrator.formats.vocabulary import StatedVocabulary, Vocabulary
 from migrator.locations import sniff
 from migrator.locations.locate import locate_one
-from migrator.readers.reading import Reading
 from migrator.readers.transformers import classes
+from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.reader import read_best
-from migrator.readers.transformers.sources import BorrowedIds, PieceVocabulary, StatedVocabulary
+from migrator.readers.transformers.sources import BorrowedIds, PieceVocabulary
 from migrator.readers.transformers.versions import (
     REFERENCES,
 )
@@ -22,7 +22,7 @@ def numbered_from(first_id: int) -> BorrowedIds:
     return BorrowedIds(StatedVocabulary({}, first_id), [])
 
 
-def refuse_contradicted(folder: Folder, reading: Reading) -> None:
+def refuse_contradicted(folder: Folder, reading: LoaderReading) -> None:
     """Counting is right only for tokens past the vocabulary, and the model's config may show that a role's is not."""
     settings = model_configs.text_settings(folder)
     for role, text in reading.roles.items():

@@ -8,14 +8,14 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.names import DECODER, EXTRA, LIST, ROLE_KEYS
 from migrator.model import Token
-from migrator.readers.reading import Reading
 from migrator.readers.transformers import arguments
+from migrator.readers.transformers.loader_reading import LoaderReading
 
 # The loaders take these from the config alone, so copying them out of the map would give them force.
 _IDLE_IN_MAP = (names.CLASS, DECODER, "auto_map", "init_inputs")
 
 
-def merged_configs(folder: Folder, reading: Reading, stated: list[tuple[int, Token]] | None) -> Iterator[Json]:
+def merged_configs(folder: Folder, reading: LoaderReading, stated: list[tuple[int, Token]] | None) -> Iterator[Json]:
     """The config with the legacy files laid over it as this loader does. Pins only ids that a file states."""
     given = arguments.gather(folder, reading.loader, stated)
     legacy_map = arguments.declarations(folder, names.MAP)

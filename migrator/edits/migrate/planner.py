@@ -12,8 +12,8 @@ from migrator.edits.migrate.search import Search, Trial
 from migrator.errors import Conflict, TokmigError, UnknownIds
 from migrator.formats import config_tokens, names
 from migrator.formats.folder import Folder
-from migrator.readers.reading import Readings
 from migrator.readers.transformers import classes
+from migrator.readers.transformers.loader_reading import Readings
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import BorrowedIds
 from migrator.readers.transformers.versions import (

@@ -8,8 +8,8 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.names import CLASS, EXTRA, LIST
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.reading import Reading, Readings
 from migrator.readers.transformers import classes
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.sources import BorrowedIds
 
@@ -78,7 +78,7 @@ def _mended(config: Json, failure: LoadFailure) -> Json:
     return _REWRITES[failure.cause](config) if failure.cause in _REWRITES else without(config, failure.key)
 
 
-def _with_automatic_ids_of(working: Reading, mended: Reading, config: Json) -> Json:
+def _with_automatic_ids_of(working: LoaderReading, mended: LoaderReading, config: Json) -> Json:
     """5.x leaves out the flags by which some 4.x classes decide on an automatic bos and eos."""
     if mended.cls.follows_add_flags and not working.lacks_vocabulary:
         for key, wanted, got in zip(

@@ -13,8 +13,8 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.names import DECODER, EXTRA, LIST
 from migrator.model import STANDARD_ROLES, Token
-from migrator.readers.reading import Reading, Readings
 from migrator.readers.transformers import sources
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.sources import BorrowedIds
 from migrator.readers.transformers.versions import (
@@ -45,7 +45,7 @@ class Search:
     _tried: list[Trial] = field(default_factory=list)
 
     @cached_property
-    def kept(self) -> list[Reading]:
+    def kept(self) -> list[LoaderReading]:
         return [
             self.before.loaded[loader]
             for loader in BY_AUTHORITY
@@ -165,7 +165,7 @@ class Search:
         yield config_tokens.with_strings(config, config_tokens.pinned_texts(config).intersection(texts))
         yield from (self._pinned(config, texts, reading) for reading in self.kept)
 
-    def _pinned(self, config: Json, texts: list[str], reading: Reading) -> Json:
+    def _pinned(self, config: Json, texts: list[str], reading: LoaderReading) -> Json:
         if not self._trusts_ids:
             return config
         known = {text for text in texts if text in reading.ids}
@@ -175,7 +175,7 @@ class Search:
         ids = {reading.ids[text] for text in known - pinned} - taken
         return config_tokens.with_pins(config, {token_id: reading.table[token_id] for token_id in ids})
 
-    def _explicit(self, config: Json, texts: list[str], reading: Reading) -> Json:
+    def _explicit(self, config: Json, texts: list[str], reading: LoaderReading) -> Json:
         config = self._pinned(config, texts, reading)
         done = config_tokens.pinned_texts(config).intersection(texts)
         config = config_tokens.with_strings(config, done)

@@ -9,15 +9,16 @@ from migrator.edits.release import cautions, model_ids, stages
 from migrator.edits.rename import renaming
 from migrator.errors import Conflict, TokmigError
 from migrator.formats import names
+from migrator.formats.chat_templates import by_name
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.model import STANDARD_ROLES, TokenSet
 from migrator.preset.source import Source
 from migrator.readers.failures import Cause
-from migrator.readers.reading import Reading, Readings
+from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes, quirks
-from migrator.readers.transformers.automatic_ids import OTHER, AutomaticIds
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import PieceVocabulary
 from migrator.wording import quoted, some, some_tokens
@@ -43,8 +44,8 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
     new = {text: token for text, token in tokens.tokens.items() if text not in old.tokens}
     cautions.refuse_byte_spellings(base, new)
     if "chat_template" in settings:
-        kept = chat_templates.by_name(settings["chat_template"])
-        if dropped := [name for name in chat_templates.by_name(old.settings.get("chat_template")) if name not in kept]:
+        kept = by_name(settings["chat_template"])
+        if dropped := [name for name in by_name(old.settings.get("chat_template")) if name not in kept]:
             notes.append(f"the preset's chat template replaces the base's {some_tokens(dropped)} too")
     if source.renames:
         before = Tokenizer.of(renaming.renamed(before, source.renames, "chat_template" not in settings))
@@ -82,7 +83,7 @@ def _with_settings(folder: Folder, settings: Json) -> Folder:
     if plain:
         folder = stages.with_switches(folder.with_json(names.CONFIG, folder.config | plain), plain)
     if "chat_template" in settings:
-        folder = chat_templates.with_templates(folder, chat_templates.by_name(settings["chat_template"]))
+        folder = chat_templates.with_templates(folder, by_name(settings["chat_template"]))
     return folder
 
 
@@ -131,7 +132,7 @@ def _flaws(after: Readings, before: Tokenizer, tokens: TokenSet | None, automati
 
 
 def _misreadings(
-    reading: Reading, base: Reading, tokens: TokenSet, old: TokenSet, automatic_ids: AutomaticIds
+    reading: LoaderReading, base: LoaderReading, tokens: TokenSet, old: TokenSet, automatic_ids: AutomaticIds
 ) -> Iterator[str]:
     for text, token in tokens.tokens.items():
         if reading.ids.get(text) != tokens.ids[text]:

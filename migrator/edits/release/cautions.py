@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 
 from migrator.errors import TokmigError
 from migrator.model import STANDARD_ROLES, Token
-from migrator.readers.reading import Reading, Readings
+from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.automatic_ids import OTHER, AutomaticIds
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.versions import (
     SLOW,
 )
@@ -18,8 +18,8 @@ from migrator.wording import quoted, some, some_tokens
 _BYTE_LETTERS = re.compile(r"[!-~\xa1-\xac\xae-\u0143]+")
 
 
-def _reads_as_bytes(reading: Reading, text: str) -> bool:
-    is_byte_level = reading.pipeline is not None and "ByteLevel" in reading.pipeline.decoder
+def _reads_as_bytes(reading: LoaderReading, text: str) -> bool:
+    is_byte_level = reading.pipeline is not None and reading.pipeline.has_step("decoder", "ByteLevel")
     return is_byte_level and not text.isascii() and _BYTE_LETTERS.fullmatch(text) is not None
 
 
@@ -44,7 +44,7 @@ def on_new_tokens(readings: Readings, tokens: Collection[Token]) -> Iterator[str
         yield f"with `use_fast=False`, 4.x lowers a text before it looks for {some_tokens(missed)}: use lower case"
 
 
-def _lost_by_lowering(slow: Reading | None, texts: list[str]) -> list[str]:
+def _lost_by_lowering(slow: LoaderReading | None, texts: list[str]) -> list[str]:
     """An uncased Python tokenizer of 4.x lowers a text first, and spares only some tokens."""
     if slow is None or slow.cls.rust or not slow.settings.get("do_lower_case"):
         return []
@@ -66,7 +66,7 @@ def on_base(base: Tokenizer) -> Iterator[str]:
         yield f"in {some(loaders)}, the base has {difference}; the release has {reading.loader.name}'s"
 
 
-def _differences(kept: Reading, other: Reading) -> Iterator[str]:
+def _differences(kept: LoaderReading, other: LoaderReading) -> Iterator[str]:
     if moved := [text for text, token_id in other.ids.items() if kept.ids.get(text, token_id) != token_id]:
         yield f"another id for {some_tokens(moved)}"
     if roles := [role for role in STANDARD_ROLES if kept.roles.get(role) != other.roles.get(role)]:
@@ -81,7 +81,7 @@ def automatic_ids_differ(one: AutomaticIds, other: AutomaticIds) -> bool:
     return one != other and OTHER not in (*one.before, *one.after, *other.before, *other.after)
 
 
-def cannot_add(reading: Reading, automatic_ids: AutomaticIds) -> bool:
+def cannot_add(reading: LoaderReading, automatic_ids: AutomaticIds) -> bool:
     """A Python class adds what its code says, and may have no way to add or drop a token."""
     return not reading.cls.rust and list(map(len, reading.automatic_ids)) != list(map(len, automatic_ids))
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from migrator.edits import chat_templates
 from migrator.errors import TokmigError
+from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.model import TokenSet
+from migrator.templating.chat import prompts
 from migrator.templating.token_text import any_of
 from migrator.wording import quoted
 
@@ -33,15 +34,15 @@ _TALKS: list[Json] = [
 def refuse_changed_prompts(old: Folder, new: Folder, tokens: TokenSet, pairs: Mapping[str, str]) -> None:
     """A template may build a token from parts, or use its text as a word, and no edit of its text is right then."""
     roles = {role: pairs.get(text, text) for role, text in tokens.roles.items()}
-    after, proved = chat_templates.copies(new), set()
-    for file, templates in chat_templates.copies(old).items():
+    after, proved = copies(new), set()
+    for file, templates in copies(old).items():
         place = old.place_of(file)
         for name, template in templates.items():
             if template in proved:
                 continue
             proved.add(template)
-            olds = chat_templates.prompts(template, tokens.roles, _TALKS, place)
-            news = chat_templates.prompts(after[file][name], roles, _TALKS, place)
+            olds = prompts(template, tokens.roles, _TALKS, place)
+            news = prompts(after[file][name], roles, _TALKS, place)
             printed = "".join(filter(None, olds))
             finder = any_of([text for text in (*tokens.tokens, *pairs) if text in printed])
             if news != [text and finder.sub(lambda found: pairs.get(found[0], found[0]), text) for text in olds]:

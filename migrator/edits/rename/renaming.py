@@ -16,9 +16,9 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.vocabulary import Vocabulary, merges_of
 from migrator.model import STANDARD_ROLES
-from migrator.readers.reading import Reading, Readings
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import quirks, sources
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
 from migrator.wording import quoted
 
@@ -72,7 +72,7 @@ def _is_marker(text: str) -> bool:
     return _MARKER.fullmatch(text) is not None or is_reserved_slot(text)
 
 
-def _with_class_tokens(folder: Folder, old: Reading, pairs: Pairs) -> Folder:
+def _with_class_tokens(folder: Folder, old: LoaderReading, pairs: Pairs) -> Folder:
     """Writes out what the class supplied under the old name, which it would otherwise go on supplying."""
     declared = folder.config if names.DECODER in folder.config else folder.config | folder.json(names.MAP)
     keys: Json = {
@@ -87,7 +87,7 @@ def _with_class_tokens(folder: Folder, old: Reading, pairs: Pairs) -> Folder:
     return folder.with_json(names.CONFIG, folder.config | keys) if keys else folder
 
 
-def _expected(old: Reading, pairs: Pairs) -> Reading:
+def _expected(old: LoaderReading, pairs: Pairs) -> LoaderReading:
     vocabulary = old.vocabulary
     if old.knows_vocabulary:
         vocabulary = Vocabulary({pairs.get(text, text): token_id for text, token_id in vocabulary.ids.items()})

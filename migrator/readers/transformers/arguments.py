@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from migrator.formats import jsontext, names, spelling
+from migrator.formats import names, spelling
+from migrator.formats.chat_templates import template_files
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.names import DECODER, EXTRA, LIST, OWN_ROLES, ROLE_KEYS
@@ -59,20 +60,6 @@ def _decoder_by_text(config: File) -> dict[str, Token]:
 
 def text(value: Spelt) -> str:
     return value if isinstance(value, str) else value.content
-
-
-def template_files(folder: Folder) -> dict[str, str]:
-    return {
-        "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(
-            template_text
-        )
-        for name, file in folder.files.items()
-        if name.endswith(".jinja")
-    }
-
-
-def template_text(file: File) -> str:
-    return jsontext.with_plain_line_ends(file.text)
 
 
 def declarations(folder: Folder, name: str) -> Json:

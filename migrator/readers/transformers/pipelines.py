@@ -1,15 +1,13 @@
-"""What happens to ordinary text, stage by stage, in a form that ignores spelling."""
+"""The pipeline that a class ends up with: tokenizer.json's, that with its own switches, or one of its own."""
 
-import json
-import zlib
 from functools import lru_cache
-from typing import Any, NamedTuple
 
 from migrator.formats.jsontext import Json
 from migrator.formats.spelling import text_of
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import Vocabulary
 from migrator.readers.failures import Cause, LoadFailure
+from migrator.readers.pipeline import Pipeline, flat_steps
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.sources import PieceVocabulary
@@ -19,90 +17,31 @@ from migrator.readers.transformers.versions import (
 )
 
 _CHARACTER_MAP = "_spm_precompiled_charsmap"
-_STEP_LISTS = ("normalizers", "pretokenizers", "decoders")
-# Values that mean the same as leaving the key out, and keys that change offsets but no id.
-_UNSAID = {"use_regex": True, "split": True, "invert": False}
-_IDLE = ("type", "trim_offsets", "str_rep")
-_MODEL_KEYS = ("byte_fallback", "ignore_merges", "continuing_subword_prefix", "end_of_word_suffix", "dropout")
 BERT_SWITCHES = {"do_lower_case": "lowercase", "strip_accents": "", "tokenize_chinese_chars": "handle_chinese_chars"}
 
 
-class Pipeline(NamedTuple):
-    normalizer: str
-    pre_tokenizer: str
-    decoder: str
-    model: str
-
-    def encodes_like(self, other: "Pipeline") -> bool:
-        return self._replace(decoder="") == other._replace(decoder="")
-
-
-def _steps(stage: Any) -> list[Json]:
-    if not isinstance(stage, dict):
-        return []
-    for key in _STEP_LISTS:
-        if isinstance(stage.get(key), list):
-            return [step for inner in stage[key] for step in _steps(inner)]
-    return [stage]
-
-
-def _describe_step(step: Json, decodes: bool, character_map: str) -> str:
-    kind, options = step.get("type"), {key: value for key, value in step.items() if key not in _IDLE}
-    if kind == "Precompiled":
-        return f"Precompiled({character_map})"
-    if kind == "ByteLevel" and decodes:
-        options = {}
-    elif kind == "Metaspace":
-        prepends = options.pop("add_prefix_space", True)
-        options["prepend_scheme"] = options.get("prepend_scheme", "always") if prepends else "never"
-        options["split"] = decodes or options.get("split", True)
-    elif kind == "BertNormalizer" and options.get("strip_accents") is None:
-        options["strip_accents"] = options.get("lowercase")
-    said = sorted(key for key in options if options[key] != _UNSAID.get(key))
-    return f"{kind}({', '.join(f'{key}={json.dumps(options[key], ensure_ascii=False, default=repr)}' for key in said)})"
-
-
-def _describe(normalizer: Any, pre_tokenizer: Any, decoder: Any, model: Json, character_map: str) -> Pipeline:
-    def stage(value: Any, decodes: bool = False) -> str:
-        return " + ".join(_describe_step(step, decodes, character_map) for step in _steps(value)) or "none"
-
-    keys = (*_MODEL_KEYS, "unk_token") if model["type"] == "WordPiece" else _MODEL_KEYS
-    options = {key: model[key] for key in keys if model.get(key)}
-    described = _describe_step({"type": model["type"], **options}, False, "")
-    return Pipeline(stage(normalizer), stage(pre_tokenizer), stage(decoder, decodes=True), described)
-
-
-def _digest(character_map: str) -> str:
-    return f"{zlib.crc32(character_map.encode()):08x}" if character_map else ""
-
-
 def _character_map(file: TokenizerJson | None) -> str:
-    if file is None:
-        return ""
-    maps = (step.get("precompiled_charsmap") for step in _steps(file.document.get("normalizer")))
-    return file.remember("character map", lambda: _digest(str(next(filter(None, maps), ""))))
+    steps = Pipeline.stated_in(file).steps("normalizer") if file else []
+    return str(next(filter(None, (step.get("precompiled_charsmap") for step in steps)), ""))
 
 
-def stated_pipeline(file: TokenizerJson, normalizer: Json | None = None, prefix: bool | None = None) -> Pipeline:
-    """tokenizer.json's pipeline, with the options that a loader overrides in it."""
-
-    def describe() -> Pipeline:
-        stages = dict(file.document)
-        if normalizer and stages.get("normalizer"):
-            stages["normalizer"] = stages["normalizer"] | normalizer
-        if prefix is not None and (stages.get("pre_tokenizer") or {}).get("type") == "ByteLevel":
-            stages["pre_tokenizer"] = stages["pre_tokenizer"] | {"add_prefix_space": prefix}
-        kind = "Unigram" if file.vocabulary.is_scored else "BPE" if "merges" in stages["model"] else "WordPiece"
-        get, model = stages.get, {"type": kind} | stages["model"]
-        return _describe(get("normalizer"), get("pre_tokenizer"), get("decoder"), model, _character_map(file))
-
-    return file.remember(repr((normalizer, prefix)), describe)
+def _overridden(stated: Pipeline, normalizer: Json | None, prefix: bool | None) -> Pipeline:
+    stages = {}
+    if normalizer and stated.normalizer:
+        stages["normalizer"] = stated.normalizer | normalizer
+    if prefix is not None and stated.pre_tokenizer and stated.pre_tokenizer.get("type") == "ByteLevel":
+        stages["pre_tokenizer"] = stated.pre_tokenizer | {"add_prefix_space": prefix}
+    return stated.replaced(**stages) if stages else stated
 
 
 @lru_cache(256)
 def _built(stages: tuple[int, ...], loader: Loader, character_map: str, unknown: str | None) -> Pipeline:
     normalizer, pre_tokenizer, decoder, model = (classes.measured("stages", str(stage), loader) for stage in stages)
-    return _describe(normalizer, pre_tokenizer, decoder, model | {"unk_token": unknown}, character_map)
+    if character_map:
+        filled = {"precompiled_charsmap": character_map}
+        steps = [step | filled if step["type"] == "Precompiled" else step for step in flat_steps(normalizer)]
+        normalizer = {"type": "Sequence", "normalizers": steps}
+    return Pipeline(normalizer, pre_tokenizer, decoder, model | {"unk_token": unknown})
 
 
 def _rebuilt(character_map: str, values: Json, cls: TokenizerClass, loader: Loader) -> Pipeline | None:
@@ -127,14 +66,14 @@ def pipeline_of(
     """`file` is given where the tokenizer is built from it. None where a SentencePiece model or Python decides."""
     if loader.generation == 5 and cls.rebuilds:
         pieces = isinstance(vocabulary, PieceVocabulary) and vocabulary.model
-        return _rebuilt(_digest(pieces.character_map) if pieces else _character_map(file), values, cls, loader)
+        return _rebuilt(pieces.character_map if pieces else _character_map(file), values, cls, loader)
     if file is None:
         family = classes.named(cls.name, NEWEST)
         plain_files = {"vocab.json", "vocab.txt"} & set(cls.files.values())
         stated = {key: value for key, value in values.items() if value is not None}
         return _rebuilt("", stated, family, NEWEST) if family and family.rebuilds and plain_files else None
     if loader.generation == 5:
-        return stated_pipeline(file)
+        return Pipeline.stated_in(file)
     normalizer = None
     if "tokenize_chinese_chars" in cls.defaults or cls.name == "MPNetTokenizer":
         normalizer = {option or key: values.get(key, cls.defaults.get(key)) for key, option in BERT_SWITCHES.items()}
@@ -142,4 +81,4 @@ def pipeline_of(
     prefix = values.get(
         "add_prefix_space", None if cls.prefix_needs_model else cls.defaults.get("add_prefix_space", False)
     )
-    return stated_pipeline(file, normalizer, prefix if sets_prefix else None)
+    return _overridden(Pipeline.stated_in(file), normalizer, prefix if sets_prefix else None)

@@ -10,17 +10,17 @@ from migrator.formats.jsontext import Json
 from migrator.formats.sentencepiece_model import CONTROL
 from migrator.formats.spelling import settled
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import Vocabulary
+from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabulary
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.reading import Reading, Readings
 from migrator.readers.transformers import arguments, classes, quirks, settings, sources
 from migrator.readers.transformers.automatic_ids import automatic_ids_of
 from migrator.readers.transformers.backends import PythonTable, RustTable
 from migrator.readers.transformers.classes import Choice, TokenizerClass
 from migrator.readers.transformers.declared import Declared, declared_in, texts, with_defaults
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.pipelines import pipeline_of
-from migrator.readers.transformers.sources import BorrowedIds, PieceVocabulary, StatedVocabulary
+from migrator.readers.transformers.sources import BorrowedIds, PieceVocabulary
 from migrator.readers.transformers.versions import (
     LOADERS,
     Loader,
@@ -44,7 +44,7 @@ def read_all(folder: Folder, borrowed: BorrowedIds | None = None) -> Readings:
     return found
 
 
-def best_of(readings: Readings, folder: Folder) -> Reading:
+def best_of(readings: Readings, folder: Folder) -> LoaderReading:
     """The reading that stands for the folder."""
     if readings.best is None:
         failure = min(readings.failures.values(), key=lambda failure: failure.cause is Cause.FILES_MISSING)
@@ -53,11 +53,13 @@ def best_of(readings: Readings, folder: Folder) -> Reading:
     return readings.best
 
 
-def read_best(folder: Folder) -> Reading:
+def read_best(folder: Folder) -> LoaderReading:
     return best_of(read_all(folder), folder)
 
 
-def read(folder: Folder, loader: Loader, borrowed: BorrowedIds | None = None, choice: Choice | None = None) -> Reading:
+def read(
+    folder: Folder, loader: Loader, borrowed: BorrowedIds | None = None, choice: Choice | None = None
+) -> LoaderReading:
     """Raises LoadFailure where the loader would raise."""
     cls, refusal = choice or classes.choose(folder, loader)
     file = sources.tokenizer_json(folder)
@@ -117,10 +119,10 @@ class _Build:
         if borrowed and borrowed.vocabulary.ids:
             self.assumed = borrowed.vocabulary
         else:
-            size = borrowed.vocabulary.size if borrowed else sources.UNKNOWN_IDS
+            size = borrowed.vocabulary.size if borrowed else UNKNOWN_IDS
             self.assumed = StatedVocabulary(self.given.table, size)
 
-    def reading(self) -> Reading:
+    def reading(self) -> LoaderReading:
         cls, loader = self.cls, self.loader
         backend = self._python if not cls.rust else self._rust_4 if loader.generation == 4 else self._rust_5
         values, declared, table = backend()
@@ -134,11 +136,23 @@ class _Build:
         if loader.generation == 5 and not quirks.is_modelled(cls):
             # The class's own code sees the list only under its old name.
             found["list that the class sees"] = [] if names.EXTRA in values else texts(declared.listed)
-        matching_quirks = table.matching_quirks(has_normalizer=pipeline is None or pipeline.normalizer != "none")
+        matching_quirks = table.matching_quirks(has_normalizer=pipeline is None or bool(pipeline.steps("normalizer")))
         listed = tuple(dict.fromkeys(texts(declared.listed)))
         automatic_ids = automatic_ids_of(self.file, values, roles, table, cls, loader)
-        return Reading(
-            loader, cls, roles, listed, table.tokens, matching_quirks, found, automatic_ids, pipeline, table.vocabulary
+        return LoaderReading(
+            reader=loader.name,
+            built_by=cls.name,
+            in_rust=cls.rust,
+            loader=loader,
+            cls=cls,
+            roles=roles,
+            listed=listed,
+            table=table.tokens,
+            matching_quirks=matching_quirks,
+            settings=found,
+            automatic_ids=automatic_ids,
+            pipeline=pipeline,
+            vocabulary=table.vocabulary,
         )
 
     def _constructed(self, values: Json, cls: TokenizerClass) -> Json:

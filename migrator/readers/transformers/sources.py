@@ -3,7 +3,6 @@
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from migrator import limits
 from migrator.formats import names
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
@@ -26,8 +25,6 @@ from migrator.readers.transformers.versions import (
 )
 from migrator.wording import some
 
-# A token that would get this id or a higher one has an id that no file can tell.
-UNKNOWN_IDS = limits.HIGHEST_ID + 1
 _OPTIONAL = ("normalizer.json", "target_vocab.json")
 
 
@@ -36,14 +33,6 @@ class BorrowedIds(NamedTuple):
 
     vocabulary: Vocabulary
     added: list[tuple[int, Token]]
-
-
-class StatedVocabulary(Vocabulary):
-    """Stands in for a missing vocabulary. Stated ids are taken as true, and other tokens follow from `size`."""
-
-    def __init__(self, table: dict[int, Token], size: int = UNKNOWN_IDS) -> None:
-        super().__init__({token.content: token_id for token_id, token in table.items()})
-        self.size = size
 
 
 class PieceVocabulary(Vocabulary):

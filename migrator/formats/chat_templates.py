@@ -1,0 +1,46 @@
+"""Chat templates, in each place where some consumer looks for one."""
+
+from typing import Any
+
+from migrator.formats import jsontext, names
+from migrator.formats.folder import File, Folder
+from migrator.formats.jsontext import Json
+
+
+def template_files(folder: Folder) -> dict[str, str]:
+    return {
+        "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(
+            template_text
+        )
+        for name, file in folder.files.items()
+        if name.endswith(".jinja")
+    }
+
+
+def template_text(file: File) -> str:
+    return jsontext.with_plain_line_ends(file.text)
+
+
+def by_name(value: Any) -> dict[str, str]:
+    """A config's `chat_template`, whether it is one text or several named ones."""
+    if isinstance(value, list):
+        value = {item.get("name"): item.get("template") for item in value if isinstance(item, dict)}
+    templates = value if isinstance(value, dict) else {"default": value}
+    return {name: text for name, text in templates.items() if isinstance(name, str) and isinstance(text, str) and text}
+
+
+def copies(folder: Folder) -> dict[str, dict[str, str]]:
+    """The templates by name, for each file that has any."""
+    found = {
+        names.TEMPLATE: template_files(folder),
+        names.CONFIG: by_name(folder.config.get("chat_template")),
+        names.PROCESSOR_TEMPLATE: by_name(folder.json(names.PROCESSOR_TEMPLATE).get("chat_template")),
+    }
+    return {file: templates for file, templates in found.items() if templates}
+
+
+def inline_template(templates: dict[str, str]) -> str | list[Json]:
+    """Named chat templates, as the config spells them."""
+    if list(templates) == ["default"]:
+        return templates["default"]
+    return [{"name": name, "template": template} for name, template in templates.items()]
