@@ -22,12 +22,24 @@ _CAUSES: dict[type[Exception], str] = {
 }
 
 
+# How a reader's ids and text compare with the reference's.
+Agreement = Literal["same", "differs", "fails"]
+
+
+class Example(Struct, frozen=True):
+    """A short text, and by reader the ids that it gives."""
+
+    text: str
+    ids: dict[str, list[int]]
+
+
 class Finding(Struct, frozen=True):
     rule: str
     severity: Severity
     file: str
     message: str
     fix: FixMode = "no"
+    example: Example | None = None
 
 
 class Result(Struct, omit_defaults=True):
@@ -45,6 +57,9 @@ class Result(Struct, omit_defaults=True):
     proved: list[str] = []
     unpinned: list[str] = []
     pull_request: str = ""
+    # migrate and check
+    portable: bool | None = None
+    readers: dict[str, Agreement] = {}
     # extract
     preset: str = ""
     # verify

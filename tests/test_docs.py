@@ -28,6 +28,10 @@ def rows(text):
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines() if line.startswith("| `")]
 
 
+def rule_rows(text):
+    return [row for table in text.split("| Rule | Severity |")[1:] for row in rows(table.partition("\n\n")[0])]
+
+
 def shell(command):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "env": os.environ | {"PATH": path}}
@@ -61,7 +65,7 @@ def test_the_readmes_commands_run():
 
 def test_the_rules_page_matches_the_registry():
     registry = [[f"`{row['name']}`", row["severity"], row["fix"], row["summary"]] for row in listing("rules")]
-    assert sorted(row[:4] for row in rows(PAGES["rules.md"])) == sorted(registry)
+    assert sorted(row[:4] for text in PAGES.values() for row in rule_rows(text)) == sorted(registry)
 
 
 def test_every_key_target_preset_and_class_is_documented():

@@ -65,9 +65,11 @@ def migrate(
     """Upgrade to the unified config, with no change for any loader."""
     from migrator.cli import batch
     from migrator.commands.migrate import Migrate
+    from migrator.edits.migrate.job import MigrationOptions
     from migrator.writing.delivery import Delivery
 
-    job = Migrate(prefer=int(prefer) if prefer else None, delivery=Delivery(check, diff), **choices)
+    out, force = choices.pop("out"), choices.pop("force")
+    job = Migrate(out, MigrationOptions(int(prefer) if prefer else None, **choices), force, Delivery(check, diff))
     results = job.each(paths, jobs, (lambda repositories: yes or _confirm(repositories)) if pr else None)
     say = printing.say_json if as_json else partial(printing.say_result, beside_diff=diff)
     batch.run("migrate", paths, results, say, check, report)

@@ -7,6 +7,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from migrator import targets
+from migrator.compare.proof import Edit
 from migrator.errors import TokmigError
 from migrator.formats import jsontext, names
 from migrator.locations.batch import attempt, run_batch
@@ -43,11 +44,13 @@ class Check:
 
     def __call__(self, location: Location) -> Result:
         with self.delivery.holding(location.directory if self.fix else None):
-            before = checked = CheckedFolder(location.open())
+            checked = CheckedFolder(location.open())
+            edit = Edit(checked.folder)
             fixed: list[Finding] = []
             notes: list[str] = []
             if self.fix:
-                checked, fixed, notes = runner.fix(checked, self.rules, self.select)
+                edit, fixed, notes = runner.fix(checked, self.rules, self.select)
+                checked = CheckedFolder(edit.folder) if fixed else checked
             findings, broken = runner.find(checked, self.rules)
             if self.fix:  # what is left of a fix that was tried cannot be fixed
                 findings = [
@@ -57,7 +60,7 @@ class Check:
             # A damaged vocabulary is a finding like any other. Any other broken file leaves the check undone.
             if broken and not any(finding.rule == "vocabulary-missing" for finding in findings):
                 result.fail(broken)
-            return self.delivery.in_place(location, before.folder, checked.folder, result) if fixed else result
+            return self.delivery.in_place(location, edit, result) if fixed else result
 
     def _of_preset(self, location: Location) -> Result:
         """Checks what the preset would generate."""

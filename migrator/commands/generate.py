@@ -24,6 +24,8 @@ def generate(
     base: PathLike | None = None,
     templates: Sequence[PathLike] = (),
     out: PathLike | None = None,
+    weights: bool = False,
+    onto: PathLike | None = None,
     force: bool = False,
     check: bool = False,
     diff: bool = False,
@@ -32,6 +34,7 @@ def generate(
     for name in targets:
         registry.builder(name)
     source = open_source(os.fspath(preset), None if base is None else os.fspath(base))
+    source.weights, source.onto = weights, None if onto is None else os.fspath(onto)
     wanted = list(targets or ([] if templates else source.targets or ["unified"]))
     output = _built(source, wanted, [os.fspath(path) for path in templates])
     usual = os.path.join("build", source.name)
@@ -66,6 +69,7 @@ def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
             # Beside a decoder the legacy files lose nothing, and a release may have them already.
             output = Output({file: data for file, data in output.files.items() if file not in total.files})
         total.files |= output.files
+        total.streamed |= output.streamed
         total.notes += output.notes
         total.release = total.release or output.release
     if source.renames and source.base and "unified" not in wanted and not {"legacy", "v5"}.isdisjoint(wanted):

@@ -11,7 +11,7 @@ def listing(kind: str) -> list[dict[str, str]]:
         return [{"name": name, "summary": summary or ""} for name, summary in about.items()]
     if kind == "targets":
         return [{"name": name, "summary": targets.summary(name)} for name in targets.NAMES]
-    found = {name: rules.rule(name) for name in sorted(rules.NAMES)}
+    found = {name: rules.registry()[name] for name in sorted(rules.registry())}
     return [
         {
             "name": name,

@@ -1,14 +1,16 @@
 """`tokmig rename`."""
 
-from migrator.compare import proof
+from collections.abc import Iterator
+
+from migrator.compare.proof import Allow, Edit
 from migrator.edits.release import cautions
 from migrator.edits.rename.renaming import renamed
 from migrator.edits.special_flag import reflagged
 from migrator.errors import TokmigError, did_you_mean
-from migrator.formats.folder import Folder
 from migrator.locations.locate import PathLike, locate_one
 from migrator.model import Token
 from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.reader import read_all
 from migrator.results import Result
 from migrator.wording import quoted
@@ -23,21 +25,20 @@ def rename(
     with delivery.holding(location.directory):
         tokenizer = Tokenizer.of(location.open())
         _refuse_bad_names(tokenizer, old, new)
-        folder = renamed(tokenizer, {old: new}) if old != new else tokenizer.folder
+        edit = Edit(tokenizer.folder)
+        if old != new:
+            edit = renamed(edit, {old: new})
         token = tokenizer.tokens.tokens.get(old)
         # A slot of the vocabulary is not matched whole until it is an added token too.
         if token is None or special not in (None, token.special):
-            folder = _reflagged(folder, new, special is not False)
-        proof.refuse_config_beside_adapter(tokenizer.folder, folder)
+            edit = _reflagged(edit, new, special is not False)
         token_id = tokenizer.reading.id_of(old)
         message = f"{quoted(old)} is now {quoted(new)}" + ("" if token_id is None else f" ({token_id})")
         notes: list[str] = []
         if not (new.isascii() and new == new.lower()):  # the others need no second reading
-            notes += cautions.on_new_tokens(read_all(folder), [Token(new, special=False)])
-        status = "renamed" if folder.changes_from(tokenizer.folder) else "unchanged"
-        return delivery.in_place(
-            location, tokenizer.folder, folder, Result(location.place, status, message, notes=notes)
-        )
+            notes += cautions.on_new_tokens(read_all(edit.folder), [Token(new, special=False)])
+        status = "renamed" if edit.folder.changes_from(tokenizer.folder) else "unchanged"
+        return delivery.in_place(location, edit, Result(location.place, status, message, notes=notes))
 
 
 def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
@@ -56,13 +57,14 @@ def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
             )
 
 
-def _reflagged(folder: Folder, text: str, special: bool) -> Folder:
-    after = reflagged(folder, [text], special).read_back()
-    before, readings = read_all(folder), read_all(after)
-    flaws: list[object] = [d for d in proof.noticed(before, readings) if quoted(text) not in d.subject]
-    for loader, reading in readings.loaded.items():
-        token_id = before.loaded.get(loader, reading).id_of(text)
-        if token_id is None or reading.ids.get(text) != token_id or reading.table[token_id].special != special:
-            flaws.append(f"{loader.name} would not read {quoted(text)} as {'special' if special else 'ordinary'}")
-    proof.refuse(flaws, folder.place)
-    return after
+def _reflagged(edit: Edit, text: str, special: bool) -> Edit:
+    def expected(old: LoaderReading, new: LoaderReading) -> Iterator[str]:
+        token_id = old.id_of(text)
+        if token_id is None or new.ids.get(text) != token_id or new.table[token_id].special != special:
+            yield f"{quoted(text)} would not be {'special' if special else 'ordinary'}"
+
+    allowed = (
+        Allow(["id", "flags", "list", "matching"], rows=[text]),
+        Allow(["pipeline"], rows=["SentencePiece symbols"]),
+    )
+    return edit.then(reflagged(edit.folder, [text], special), *allowed, expecting=expected)

@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 
-from migrator.compare import compatibility, vocabularies
+from migrator.compare import compatibility
 from migrator.compare.differences import Difference, Unequal, merged
 from migrator.compare.readings import unequal
 from migrator.errors import TokmigError
@@ -31,9 +31,7 @@ def verify(a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Seque
             by_loader[name], allowed = compatibility.changed_ids(old, new)
             notes += allowed
         else:
-            rows = unequal(old, new)
-            vocabularies.add_model_rows(rows, (folders[0], old), (folders[1], new))
-            by_loader[name] = rows.differences()
+            by_loader[name] = unequal(old, new).differences()
     differences = merged(by_loader)
     for loader in before.working:
         failure = after.failures.get(loader) or after.loaded[loader].refusal

@@ -1,7 +1,7 @@
 """Differences between two sets of rows, judged by deepdiff and told in a user's words."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from migrator.wording import quoted, some, visible
@@ -40,14 +40,25 @@ class Unequal:
             # NaN equals nothing, not even itself, so it is told by its spelling.
             keys = [key for key in {**old, **new} if key not in old or key not in new or old[key] != new[key]]
             if keys := [key for key in keys if repr(old.get(key, self)) != repr(new.get(key, self))]:
-                self.old[aspect] = {key: old[key] for key in keys if key in old}
-                self.new[aspect] = {key: new[key] for key in keys if key in new}
+                self.old.setdefault(aspect, {}).update((key, old[key]) for key in keys if key in old)
+                self.new.setdefault(aspect, {}).update((key, new[key]) for key in keys if key in new)
 
     def without(self, aspects: Iterable[str]) -> "Unequal":
         for aspect in aspects:
             self.old.pop(aspect, None)
             self.new.pop(aspect, None)
         return self
+
+    def split_off(self, aspect: str, keys: Container[Any] | None, into: "Unequal") -> None:
+        """Moves these rows, or all of the aspect's, to another table."""
+        for key in self.keys(aspect):
+            if keys is None or key in keys:
+                for source, target in ((self.old, into.old), (self.new, into.new)):
+                    rows = target.setdefault(aspect, {})
+                    if key in source[aspect]:
+                        rows[key] = source[aspect].pop(key)
+        if not self.keys(aspect):
+            self.without([aspect])
 
     def keys(self, aspect: str) -> list[Any]:
         return list(self.old.get(aspect, {}) | self.new.get(aspect, {}))
@@ -62,7 +73,14 @@ class Unequal:
             old, new, keys = self.old[aspect], self.new[aspect], self.keys(aspect)
             rows = [(old.get(key), new.get(key)) for key in keys[:_MOST_JUDGED]]
             one, other = (dict(enumerate(side)) for side in zip(*rows, strict=True))
-            verdict = DeepDiff(one, other, view="tree", threshold_to_diff_deeper=0, ignore_nan_inequality=True)
+            verdict = DeepDiff(
+                one,
+                other,
+                view="tree",
+                threshold_to_diff_deeper=0,
+                ignore_nan_inequality=True,
+                ignore_private_variables=False,
+            )
             found += [_worded(aspect, keys[row], *rows[row]) for row in sorted(verdict.affected_root_keys)]
             if len(keys) > _MOST_JUDGED:
                 found.append(Difference(aspect, aspect, "", f"{len(keys) - _MOST_JUDGED:,} more rows differ"))

@@ -6,10 +6,13 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from migrator.compare.differences import Unequal
+from migrator.compare.vocabularies import add_vocabulary_rows
 from migrator.formats.vocabulary import UNKNOWN_IDS
 from migrator.readers.post_processor import OTHER
 from migrator.readers.reading import Reading
 from migrator.readers.transformers.loader_reading import LoaderReading
+
+_TEMPLATE = "chat_template"
 
 R = TypeVar("R", bound=Reading)
 
@@ -27,15 +30,19 @@ def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal
     rows.add("matching", old.matching_quirks, new.matching_quirks)
     if old.listed != new.listed:
         rows.add("list", *_lists(old, new))
-    rows.add("setting", old.settings, new.settings)
+    if old.settings != new.settings:
+        rows.add("template", *({_TEMPLATE: r.settings.get(_TEMPLATE)} for r in (old, new)))
+        rows.add("setting", *({k: v for k, v in r.settings.items() if k != _TEMPLATE} for r in (old, new)))
+    if old.pair and new.pair:
+        rows.add("automatic ids", *({"template for pairs": r.pair} for r in (old, new)))
     if old.automatic_ids != new.automatic_ids:
         rows.add("automatic ids", _automatic_ids(old), _automatic_ids(new))
     if old.pipeline != new.pipeline or (old.pipeline is None and old.built_by != new.built_by):
         rows.add("pipeline", _pipeline(old), _pipeline(new))
     if old.knows_vocabulary != new.knows_vocabulary:
         rows.add("source", *({"vocabulary": "read" if r.knows_vocabulary else "absent"} for r in (old, new)))
-    elif with_vocabulary and old.knows_vocabulary and not old.vocabulary.is_copy_of(new.vocabulary):
-        rows.add("vocabulary", _vocabulary(old, new), _vocabulary(new, old))
+    elif with_vocabulary and old.knows_vocabulary:
+        add_vocabulary_rows(rows, old, new)
     return rows
 
 
@@ -77,14 +84,6 @@ def _automatic_ids(reading: Reading) -> dict[str, str]:
 
 def _pipeline(reading: Reading) -> dict[str, str]:
     return reading.pipeline.described() if reading.pipeline else {"pipeline": f"built by {reading.built_by}"}
-
-
-def _vocabulary(reading: Reading, other: Reading) -> dict[str, int]:
-    """Without the tokens that are added on both sides, which may or may not also be in the vocabulary."""
-    ids = dict(reading.vocabulary.ids)
-    for text in reading.ids.keys() & other.ids.keys():
-        ids.pop(text, None)
-    return ids
 
 
 def ignores_normalized(reading: Reading) -> bool:

@@ -1,7 +1,7 @@
 """A tokenizer folder, read on demand, on which changes can be tried without touching the disk."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -9,6 +9,7 @@ from migrator import limits
 from migrator.errors import FileError, LimitError
 from migrator.formats import jsontext, names
 from migrator.formats.jsontext import Json
+from migrator.formats.large_file import LargeFile
 
 T = TypeVar("T")
 Changes = dict[str, bytes | None]
@@ -87,6 +88,10 @@ class File:
         return found
 
 
+def same_bytes(one: File | None, other: File | None) -> bool:
+    return one is other or (one is not None and other is not None and one.data == other.data)
+
+
 class _Edited(File):
     """A JSON file with a new value. It is spelt out only when its bytes are wanted, so edits in a row are cheap."""
 
@@ -102,14 +107,22 @@ class _Edited(File):
 
 
 class Folder:
-    """`place` names the folder in messages. `others` are the names in it that are no part of the tokenizer."""
+    """`place` names the folder in messages. `others` are the entries beside the tokenizer's files, such as weights."""
 
-    def __init__(self, place: str, files: Mapping[str, File], others: Iterable[str] = ()) -> None:
-        self.place, self.files, self.others = place, files, tuple(others)
+    def __init__(self, place: str, files: Mapping[str, File], others: Mapping[str, LargeFile] | None = None) -> None:
+        self.place, self.files, self.others = place, files, others or {}
+        self._derived: dict[object, Any] = {}
+
+    def remember(self, key: object, derive: Callable[[], T]) -> T:
+        """What `derive` makes of this folder, worked out once. It must not keep the folder: see `File.parsed`."""
+        if key not in self._derived:
+            self._derived[key] = derive()
+        found: T = self._derived[key]
+        return found
 
     @classmethod
     def at(cls, path: str) -> Self:
-        files, others, prefixes = {}, [], [""]
+        files, others, prefixes = {}, {}, [""]
         for prefix in prefixes:
             for entry in list(os.scandir(os.path.join(path, prefix))):
                 name = prefix + entry.name
@@ -120,7 +133,7 @@ class Folder:
                 elif name in names.MARKERS:
                     raise FileError("this is a broken link or not a regular file", entry.path, "Restore the file")
                 else:
-                    others.append(name)
+                    others[name] = LargeFile.at(entry.path)
         return cls(path, dict(sorted(files.items())), others)
 
     def __contains__(self, name: object) -> bool:
@@ -155,7 +168,8 @@ class Folder:
 
     def read_back(self) -> "Folder":
         """The folder with its edits spelt out as bytes, to be parsed anew. Proofs go by this."""
-        return self.with_changes({name: file.data for name, file in self.files.items() if isinstance(file, _Edited)})
+        edited = {name: file.data for name, file in self.files.items() if isinstance(file, _Edited)}
+        return self.with_changes(edited) if edited else self
 
     def changes_from(self, old: "Folder") -> Changes:
         changes: Changes = {name: None for name in old.files if name not in self.files}

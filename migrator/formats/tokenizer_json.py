@@ -126,7 +126,7 @@ class TokenizerJson:
 
     @cached_property
     def vocabulary(self) -> JsonVocabulary:
-        return JsonVocabulary(self._data, *self._spans["vocab"], self.place)
+        return JsonVocabulary(self._data, *self._spans["vocab"], self.place, self._spans.get("merges", (0, 0)))
 
     @property
     def is_new_format(self) -> bool:
@@ -136,16 +136,6 @@ class TokenizerJson:
     def merges_are_pairs(self) -> bool:
         start, end = self._spans.get("merges", (0, 0))
         return re.compile(rb"\[\s*\[").match(self._data, start, end) is not None
-
-    @cached_property
-    def merges(self) -> list[str]:
-        """Each merge as `left right`, however the file spells it."""
-        try:
-            merges = msgspec.json.decode(self.raw("merges") or b"[]", type=list[str | tuple[str, str]])
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            jsontext.explain(self._data, self.place)
-            raise FileError(f"`model.merges` is malformed ({error})", self.place) from None
-        return [merge if isinstance(merge, str) else " ".join(merge) for merge in merges]
 
     @cached_property
     def mentions_byte_level(self) -> bool:

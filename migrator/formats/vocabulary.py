@@ -13,11 +13,13 @@ import msgspec
 from migrator import limits
 from migrator.errors import FileError
 from migrator.formats import jsontext
-from migrator.formats.folder import File
+from migrator.formats.folder import File, same_bytes
 from migrator.model import Token
 
 # A token that would get this id or a higher one has an id that no file can tell.
 UNKNOWN_IDS = limits.HIGHEST_ID + 1
+Merge = tuple[str, str]
+
 # Special tokens sit at one end of a vocabulary or the other.
 _EDGE_BYTES = 16_384
 _MOST_SCANS = 16
@@ -40,8 +42,22 @@ class Vocabulary:
     def size(self) -> int:
         return len(self.ids)
 
+    @property
+    def merges(self) -> list[Merge] | None:
+        """None where the model has none."""
+        return None
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Whatever else in the vocabulary's file decides how text is split."""
+        return {}
+
     def is_copy_of(self, other: "Vocabulary") -> bool:
-        """True only where that is plain without comparing the tokens."""
+        """True only where the same tokens, merges, scores and options are plain without comparing them."""
         return self is other
 
     def id_of(self, text: str) -> int | None:
@@ -72,16 +88,22 @@ def by_position(texts: Sequence[str]) -> dict[str, int]:
 class Deferred(Vocabulary):
     """A file's vocabulary, which is not read until a lookup needs it."""
 
-    def __init__(self, file: File, parser: Callable[[File], Vocabulary]) -> None:
+    def __init__(self, file: File, parser: Callable[[File], Vocabulary], merges: File | None = None) -> None:
         super().__init__()
-        self._file, self._parser = file, parser
+        self._file, self._parser, self._merges = file, parser, merges
+
+    @property
+    def merges(self) -> list[Merge] | None:
+        return self._merges.parsed(merges_of) if self._merges else None
 
     @cached_property
     def ids(self) -> dict[str, int]:
         return self._file.parsed(self._parser).ids
 
     def is_copy_of(self, other: Vocabulary) -> bool:
-        return isinstance(other, Deferred) and (self._file is other._file or self._file.data == other._file.data)
+        return isinstance(other, Deferred) and all(
+            map(same_bytes, (self._file, self._merges), (other._file, other._merges))
+        )
 
     def id_of(self, text: str) -> int | None:
         return self._file.parsed(self._parser).id_of(text)
@@ -90,8 +112,9 @@ class Deferred(Vocabulary):
 class JsonVocabulary(Vocabulary):
     """`data` is a JSON file, and `data[start:end]` is an object of ids or Unigram's list of [piece, score]."""
 
-    def __init__(self, data: bytes, start: int, end: int, place: str) -> None:
+    def __init__(self, data: bytes, start: int, end: int, place: str, merges: tuple[int, int] = (0, 0)) -> None:
         super().__init__()
+        self._merges_span = merges
         self._span, self._place = (data, start, end), place
         self.is_scored = data.startswith(b"[", start)
 
@@ -119,8 +142,27 @@ class JsonVocabulary(Vocabulary):
     def is_copy_of(self, other: Vocabulary) -> bool:
         if self is other or not isinstance(other, JsonVocabulary):
             return self is other
-        (data, start, end), (theirs, their_start, their_end) = self._span, other._span
-        return end - start == their_end - their_start and theirs.startswith(memoryview(data)[start:end], their_start)
+        ours, theirs = memoryview(self._span[0]), other._span[0]
+        spans = (self._span[1:], other._span[1:]), (self._merges_span, other._merges_span)
+        return all(
+            end - start == to - at and theirs.startswith(ours[start:end], at) for (start, end), (at, to) in spans
+        )
+
+    @cached_property
+    def merges(self) -> list[Merge] | None:
+        data, (start, end) = self._span[0], self._merges_span
+        if start == end:
+            return None
+        try:
+            merges = msgspec.json.decode(memoryview(data)[start:end], type=list[str | Merge])
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            jsontext.explain(data, self._place)
+            raise FileError(f"`model.merges` is malformed ({error})", self._place) from None
+        return [merge.partition(" ")[::2] if isinstance(merge, str) else merge for merge in merges]
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return dict(self.entries) if self.is_scored else {}
 
     def _strings_between(self, start: int, end: int) -> int:
         data = self._span[0]
@@ -190,6 +232,6 @@ def tiktoken_vocabulary(file: File) -> Vocabulary:
     return Vocabulary(ids)
 
 
-def merges_of(file: File) -> list[str]:
+def merges_of(file: File) -> list[Merge]:
     lines = jsontext.with_plain_line_ends(file.text).split("\n")
-    return [line for line in lines[lines[0].startswith("#version") :] if line]
+    return [line.partition(" ")[::2] for line in lines[lines[0].startswith("#version") :] if line]

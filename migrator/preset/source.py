@@ -27,6 +27,11 @@ class Source:
     as_objects: list[str] = field(default_factory=list)
     targets: list[str] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
+    # `--weights`, and by token the words whose rows its own starts from.
+    weights: bool = False
+    initial_words: dict[str, str] = field(default_factory=dict)
+    # `--onto`: the path of a GGUF file.
+    onto: str | None = None
 
 
 def preset_path(path: str) -> str | None:

@@ -27,6 +27,8 @@ class Reading:
     matching_quirks: dict[str, str]
     settings: Json
     automatic_ids: AutomaticIds
+    # How two texts are joined, with type ids, where that is known.
+    pair: str | None = None
     pipeline: Pipeline | None
     vocabulary: Vocabulary
     # Files that the reader opens and tokmig does not model, which can be compared only as bytes.

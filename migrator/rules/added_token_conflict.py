@@ -40,4 +40,6 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         yield Problem(names.CONFIG, evidence, harm, _ADVICE, None if losing else "warning")
 
 
-RULE = Rule("the decoder and tokenizer.json give an id different text, or one lacks the other's token", "error", find)
+RULE = Rule(
+    "the decoder and tokenizer.json give an id different text, or one lacks the other's token", "error", find, order=34
+)

@@ -29,4 +29,4 @@ def fix(checked: CheckedFolder) -> Folder:
     return with_decoder(checked.folder).with_json(names.ADDED, kept)
 
 
-RULE = Rule("added_tokens.json repeats a vocabulary token", "warning", find, fix)
+RULE = Rule("added_tokens.json repeats a vocabulary token", "warning", find, fix, order=66)

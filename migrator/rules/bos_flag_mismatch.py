@@ -55,4 +55,5 @@ RULE = Rule(
     fix,
     asks=True,
     changes=("automatic ids", "setting"),
+    order=46,
 )

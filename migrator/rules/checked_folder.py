@@ -34,10 +34,8 @@ class Unreadable(Exception):
 
 
 class CheckedFolder:
-    def __init__(self, folder: Folder, readings: Readings | None = None) -> None:
+    def __init__(self, folder: Folder) -> None:
         self.folder = folder
-        if readings:
-            self.readings = readings
 
     @property
     def config(self) -> Json:
@@ -87,7 +85,7 @@ class CheckedFolder:
     @cached_property
     def migration(self) -> Folder | TokmigError:
         try:
-            return plan_migration(self.folder, readings=self.readings).folder
+            return plan_migration(self.folder).folder
         except TokmigError as error:
             return error.with_traceback(None)  # which would keep the folder alive
 

@@ -59,4 +59,5 @@ RULE = Rule(
     fix,
     asks=True,
     changes=("pipeline", "setting", "automatic ids", "flags", "matching", "vocabulary"),
+    order=48,
 )

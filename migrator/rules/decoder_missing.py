@@ -22,4 +22,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         yield Problem(names.CONFIG, evidence, harm, "Run `tokmig migrate`")
 
 
-RULE = Rule("`migrate` has work to do", "advice", find, CheckedFolder.migrated)
+RULE = Rule("`migrate` has work to do", "advice", find, CheckedFolder.migrated, order=30)

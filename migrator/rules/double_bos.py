@@ -19,4 +19,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
             )
 
 
-RULE = Rule("the rendered template starts with bos and the encoder adds one too", "warning", find)
+RULE = Rule("the rendered template starts with bos and the encoder adds one too", "warning", find, order=52)

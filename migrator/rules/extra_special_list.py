@@ -30,5 +30,11 @@ _GAINING = [
     one for one in LOADERS if not one.has_own_roles or (one.generation == 5 and not one.separates_list_from_roles)
 ]
 RULE = Rule(
-    "`extra_special_tokens` is a list", "error", find, fix, changes=("id", "list", "flags"), changes_for=_GAINING
+    "`extra_special_tokens` is a list",
+    "error",
+    find,
+    fix,
+    changes=("id", "list", "flags"),
+    changes_for=_GAINING,
+    order=16,
 )

@@ -67,4 +67,4 @@ def fix(checked: CheckedFolder) -> Folder:
     return checked.folder.with_changes({file.name: file.utf8 for file in _badly_encoded(checked.folder)})
 
 
-RULE = Rule("a JSON file is broken, or is in an encoding or format that loaders refuse", "error", find, fix)
+RULE = Rule("a JSON file is broken, or is in an encoding or format that loaders refuse", "error", find, fix, order=10)

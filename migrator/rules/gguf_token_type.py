@@ -51,5 +51,6 @@ RULE = Rule(
     find,
     fix,
     asks=True,
-    changes=("vocabulary", "matching", "id", "role", "list"),
+    changes=("vocabulary", "pipeline", "matching", "id", "role", "list"),
+    order=64,
 )

@@ -62,4 +62,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
                 return
 
 
-RULE = Rule("declared ids have a hole, or two tokens share one", "error", find)
+RULE = Rule("declared ids have a hole, or two tokens share one", "error", find, order=32)

@@ -37,4 +37,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     )
 
 
-RULE = Rule("a token's id is not below `vocab_size`", "error", find)
+RULE = Rule("a token's id is not below `vocab_size`", "error", find, order=36)

@@ -38,4 +38,4 @@ def fix(checked: CheckedFolder) -> Folder:
     return folder
 
 
-RULE = Rule("a known consumer needs a legacy file that is absent", "warning", find, fix, asks=True)
+RULE = Rule("a known consumer needs a legacy file that is absent", "warning", find, fix, asks=True, order=70)

@@ -70,5 +70,9 @@ def fix(checked: CheckedFolder) -> Folder:
 
 
 RULE = Rule(
-    "beside a decoder, the map or added_tokens.json gives other token text or ids than the config", "warning", find, fix
+    "beside a decoder, the map or added_tokens.json gives other token text or ids than the config",
+    "warning",
+    find,
+    fix,
+    order=68,
 )

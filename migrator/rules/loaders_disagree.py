@@ -29,4 +29,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         yield Problem(names.CONFIG, "; ".join(told) + more, harm, advice)
 
 
-RULE = Rule("4.x and 5.x read roles, ids or flags differently", "warning", find)
+RULE = Rule("4.x and 5.x read roles, ids or flags differently", "warning", find, order=50)

@@ -22,4 +22,6 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
             yield Problem(names.MAP, evidence, harm, advice, fixable=isinstance(checked.migration, Folder))
 
 
-RULE = Rule("the map lists objects, and no decoder keeps 5.x from reading them", "error", find, CheckedFolder.migrated)
+RULE = Rule(
+    "the map lists objects, and no decoder keeps 5.x from reading them", "error", find, CheckedFolder.migrated, order=26
+)

@@ -23,4 +23,4 @@ def fix(checked: CheckedFolder) -> Folder:
     return checked.folder.with_json(names.MAP, plain)
 
 
-RULE = Rule("an object in the map has a `special` key", "warning", find, fix)
+RULE = Rule("an object in the map has a `special` key", "warning", find, fix, order=24)

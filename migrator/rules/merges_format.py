@@ -12,7 +12,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     file = checked.tokenizer_json
     if file and file.merges_are_pairs and not file.is_new_format:
         harm = "transformers 4.44 and older converters cannot read them"
-        fixable = all(merge.count(" ") == 1 for merge in file.merges)
+        fixable = not any(" " in left + right for left, right in file.vocabulary.merges or ())
         advice = "Write them as strings" if fixable else "Some hold a space, so they cannot be strings"
         yield Problem(names.TOKENIZER, "merges are written as pairs", harm, advice, fixable=fixable)
 
@@ -20,8 +20,8 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 def fix(checked: CheckedFolder) -> Folder:
     file = checked.tokenizer_json
     assert file
-    merges = jsontext.dump(file.merges).rstrip().replace(b"\n", b"\n    ")
+    merges = jsontext.dump(list(map(" ".join, file.vocabulary.merges or ()))).rstrip().replace(b"\n", b"\n    ")
     return checked.folder.with_changes({names.TOKENIZER: file.rewritten({}, merges=merges)})
 
 
-RULE = Rule("merges are pairs, which 4.44 cannot read", "advice", find, fix, asks=True)
+RULE = Rule("merges are pairs, which 4.44 cannot read", "advice", find, fix, asks=True, order=28)

@@ -54,4 +54,6 @@ def fix(checked: CheckedFolder) -> Folder:
     return declaring.with_legacy_files(folder)
 
 
-RULE = Rule("pad and eos share an id", "advice", find, fix, asks=True, changes=("role", "list"))
+RULE = Rule(
+    "pad and eos share an id", "advice", find, fix, asks=True, changes=("role", "list", "model setting"), order=56
+)

@@ -55,4 +55,12 @@ def fix(checked: CheckedFolder) -> Folder:
     return folder
 
 
-RULE = Rule("a `*_token_id` in a model config is not that role's id", "warning", find, fix, asks=True)
+RULE = Rule(
+    "a `*_token_id` in a model config is not that role's id",
+    "warning",
+    find,
+    fix,
+    asks=True,
+    changes=("stop", "model setting"),
+    order=62,
+)

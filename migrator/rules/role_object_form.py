@@ -41,4 +41,4 @@ def fix(checked: CheckedFolder) -> Folder:
     return typed if typed.config != checked.config else plan_migration(typed).folder
 
 
-RULE = Rule("a role in the config is an object", "warning", find, fix)
+RULE = Rule("a role in the config is an object", "warning", find, fix, order=20)

@@ -41,4 +41,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         )
 
 
-RULE = Rule("a role is empty, or names a token with no id in any file", "error", find)
+RULE = Rule("a role is empty, or names a token with no id in any file", "error", find, order=38)

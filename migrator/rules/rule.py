@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from migrator.compare.proof import Aspect
 from migrator.errors import FileError
 from migrator.formats.folder import Folder
 from migrator.readers.transformers.versions import (
@@ -40,8 +41,10 @@ class Rule(NamedTuple):
     fix: Callable[[CheckedFolder], Folder] | None = None
     # The fix is a matter of judgement, and runs only when the rule is named with `--select`.
     asks: bool = False
-    changes: Collection[str] = ()
+    changes: Collection[Aspect] = ()
     changes_for: Collection[Loader] = LOADERS
+    # Fixes run in this order: first those that let a loader read the folder, then the migration, then the rest.
+    order: int = 50
 
     @property
     def fix_mode(self) -> FixMode:

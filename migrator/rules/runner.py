@@ -3,18 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from migrator import rules
-from migrator.compare import proof
-from migrator.compare.readings import encodes_like
+from migrator.compare.differences import Difference
+from migrator.compare.proof import Allow, Edit
 from migrator.edits.release.model_ids import MUST_GROW
 from migrator.errors import FileError, TokmigError, suggest
 from migrator.formats.folder import Folder
-from migrator.readers.tokenizer import Tokenizer
-from migrator.readers.transformers.versions import (
-    LOADERS,
-)
 from migrator.results import Finding
 from migrator.rules.checked_folder import CheckedFolder, Unreadable
-from migrator.rules.rule import Rule
 from migrator.wording import quoted, some
 
 _ORDER = {"error": 0, "warning": 1, "advice": 2}
@@ -30,13 +25,13 @@ _NEED_A_BASE = (
 
 def chosen(select: Collection[str], ignore: Collection[str]) -> list[str]:
     for name in (*select, *ignore):
-        if name not in rules.NAMES:
-            raise TokmigError(f"there is no rule {quoted(name)}", hint=suggest(name, rules.NAMES))
-    return [name for name in rules.NAMES if (name in select or not select) and name not in ignore]
+        if name not in rules.registry():
+            raise TokmigError(f"there is no rule {quoted(name)}", hint=suggest(name, rules.registry()))
+    return [name for name in rules.registry() if (name in select or not select) and name not in ignore]
 
 
 def _findings(name: str, checked: CheckedFolder) -> list[Finding]:
-    rule = rules.rule(name)
+    rule = rules.registry()[name]
     try:
         return [
             Finding(
@@ -67,46 +62,33 @@ def find(checked: CheckedFolder, names: Iterable[str]) -> tuple[list[Finding], F
     return sorted(found, key=lambda finding: _ORDER[finding.severity]), broken
 
 
-def fix(
-    checked: CheckedFolder, names: Iterable[str], asked: Collection[str]
-) -> tuple[CheckedFolder, list[Finding], list[str]]:
+def fix(checked: CheckedFolder, names: Iterable[str], asked: Collection[str]) -> tuple[Edit, list[Finding], list[str]]:
     """The fixed folder, the findings that are gone, and a note on each change that a loader sees or fix withheld."""
     fixed: list[Finding] = []
-    notes = []
+    notes, edit = [], Edit(checked.folder)
     for name in names:
-        rule = rules.rule(name)
+        rule = rules.registry()[name]
         if rule.fix is None or (rule.asks and name not in asked):
             continue
         fixable = [finding for finding in find(checked, [name])[0] if finding.fix != "no"]
         if not fixable:
             continue
         try:
-            after = CheckedFolder(rule.fix(checked).read_back())
-            changes = _proved(rule, checked, after)
+            step = edit.then(rule.fix(checked), Allow(rule.changes, rule.changes_for))
+            after = CheckedFolder(step.folder)
             left = _findings(name, after)
             if all(finding in left for finding in fixable):
                 raise TokmigError("the fix would not mend it")
         except TokmigError as error:
             notes.append(f"{name} is not fixed: {error.cause}")
             continue
-        checked = after
+        checked, edit = after, step
         fixed += [finding for finding in fixable if finding not in left]
-        notes += [f"{name} changes {change}" for change in changes]
-    return checked, fixed, notes
+        notes += [f"{name} changes {change}" for change in _announced(step.last_changes)]
+    return edit, fixed, notes
 
 
-def _proved(rule: Rule, before: CheckedFolder, after: CheckedFolder) -> list[str]:
-    """What the fix changes for the loaders. Raises if that is more than the rule says."""
-    proof.refuse_config_beside_adapter(before.folder, after.folder)
-    old, new = before.readings, after.readings
-    others = [loader for loader in LOADERS if loader not in rule.changes_for]
-    flaws: list[object] = [*proof.noticed(old, new, others), *proof.noticed(old, new, rule.changes_for, rule.changes)]
-    for loader, reading in new.working.items():
-        peers = [new.working[other] for other in old.working if other in new.working]
-        if loader not in old.loaded and peers and not any(encodes_like(reading, peer) for peer in peers):
-            flaws.append(f"{loader.name} would load it, but encode differently")
-    proof.refuse(flaws, before.folder.place)
-    changes = proof.noticed(old, new)
+def _announced(changes: list[Difference]) -> list[str]:
     by_aspect: dict[object, list[str]] = {}
     for change in changes:
         by_aspect.setdefault((change.aspect, change.loaders), []).append(str(change))
@@ -119,13 +101,14 @@ def _proved(rule: Rule, before: CheckedFolder, after: CheckedFolder) -> list[str
 def check_output(
     place: str,
     files: Mapping[str, bytes],
-    release: Tokenizer | None,
+    release: Edit | None,
     notes: list[str],
-    names: Iterable[str] = rules.NAMES,
+    names: Iterable[str] | None = None,
 ) -> list[Finding]:
     """Checks what `generate` makes. That the embeddings must grow, or that there is no base, is only a note."""
+    names = rules.registry() if names is None else names
     if release:
-        checked = CheckedFolder(release.folder, release.readings)
+        checked = CheckedFolder(release.folder)
     else:
         checked = CheckedFolder(Folder(place, {}).with_changes(files))
         names = [name for name in names if name not in _NEED_A_BASE]

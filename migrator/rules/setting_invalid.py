@@ -24,4 +24,4 @@ def fix(checked: CheckedFolder) -> Folder:
     return checked.folder.with_json(names.CONFIG, config)
 
 
-RULE = Rule("a key of the config makes a loader raise", "error", find, fix)
+RULE = Rule("a key of the config makes a loader raise", "error", find, fix, order=22)

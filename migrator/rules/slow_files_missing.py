@@ -19,4 +19,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
             )
 
 
-RULE = Rule("only tokenizer.json is there, so the class's Python twin cannot load", "advice", find)
+RULE = Rule("only tokenizer.json is there, so the class's Python twin cannot load", "advice", find, order=72)

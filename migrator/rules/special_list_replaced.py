@@ -30,4 +30,12 @@ def fix(checked: CheckedFolder) -> Folder:
     return declaring.with_legacy_files(declaring.declared(with_decoder(checked.folder), {}, {}, listed))
 
 
-RULE = Rule("template markers are special but missing from the list", "advice", find, fix, asks=True, changes=("list",))
+RULE = Rule(
+    "template markers are special but missing from the list",
+    "advice",
+    find,
+    fix,
+    asks=True,
+    changes=["list"],
+    order=60,
+)

@@ -54,4 +54,5 @@ RULE = Rule(
     fix,
     changes=("source", "vocabulary", "id", "role", "automatic ids", "pipeline"),
     changes_for=[loader for loader in LOADERS if loader.generation == 5 and loader.opens_tokenizer_file],
+    order=14,
 )

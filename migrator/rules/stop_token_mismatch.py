@@ -64,4 +64,11 @@ def fix(checked: CheckedFolder) -> Folder:
     return model_configs.with_generation(checked.folder, {"eos_token_id": model_configs.stop_value(ids)})
 
 
-RULE = Rule("eos or the template's end of turn is not among the stop ids", "error", find, fix)
+RULE = Rule(
+    "eos or the template's end of turn is not among the stop ids",
+    "error",
+    find,
+    fix,
+    changes=("stop", "model setting"),
+    order=42,
+)

@@ -37,5 +37,10 @@ def fix(checked: CheckedFolder) -> Folder:
 
 
 RULE = Rule(
-    "the template's copies differ, or only one kind of consumer can find it", "warning", find, fix, changes=("setting",)
+    "the template's copies differ, or only one kind of consumer can find it",
+    "warning",
+    find,
+    fix,
+    changes=["template"],
+    order=44,
 )

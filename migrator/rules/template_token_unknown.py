@@ -25,4 +25,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         yield Problem(checked.template[0], evidence, harm, "Correct the template, or add the token")
 
 
-RULE = Rule("the template prints a marker that looks special but is no token", "error", find)
+RULE = Rule("the template prints a marker that looks special but is no token", "error", find, order=40)

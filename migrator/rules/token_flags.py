@@ -42,4 +42,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
                 break
 
 
-RULE = Rule("`normalized` or a strip flag on a template marker changes how it splits", "warning", find)
+RULE = Rule("`normalized` or a strip flag on a template marker changes how it splits", "warning", find, order=54)

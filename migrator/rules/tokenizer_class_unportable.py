@@ -31,4 +31,4 @@ def fix(checked: CheckedFolder) -> Folder:
     return checked.with_config(repairs.portable_class(checked.config))
 
 
-RULE = Rule("the class name is missing, or is one that a supported loader lacks", "error", find, fix)
+RULE = Rule("the class name is missing, or is one that a supported loader lacks", "error", find, fix, order=18)

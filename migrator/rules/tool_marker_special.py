@@ -40,5 +40,6 @@ RULE = Rule(
     find,
     fix,
     asks=True,
-    changes=("flags", "list"),
+    changes=("flags", "list", "pipeline"),
+    order=58,
 )

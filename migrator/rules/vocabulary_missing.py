@@ -1,15 +1,13 @@
 """Without its vocabulary, 4.x raises, and 5.x may load a hollow tokenizer that knows only the special tokens."""
 
 from collections.abc import Iterator
-from itertools import chain
-from operator import add
 
 from migrator.errors import FileError
 from migrator.formats import jsontext, names, sentencepiece_model
 from migrator.formats.folder import File
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
+from migrator.formats.vocabulary import LineVocabulary, Merge, json_vocabulary, merges_of
 from migrator.readers.failures import Cause
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers.versions import (
@@ -49,7 +47,7 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
         parsed = file.parsed(TokenizerJson)
         _ = parsed.added, stated_automatic_ids(parsed)
         prefix = str(parsed.document["model"].get("continuing_subword_prefix") or "")
-        _check_merges(parsed.merges, parsed.vocabulary.ids, len(prefix), file)
+        _check_merges(parsed.vocabulary.merges or [], parsed.vocabulary.ids, len(prefix), file)
     elif file.name == names.VOCAB_JSON:
         file.parsed(json_vocabulary)
     elif file.name == names.VOCAB_TXT:
@@ -63,24 +61,11 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
         file.parsed(SentencePieceModel)
 
 
-def _check_merges(merges: list[str], ids: dict[str, int], prefix: int, file: File) -> None:
-    parts = " ".join(merges).split(" ")
-    if (
-        len(parts) == 2 * len(merges)
-        and not prefix
-        and all(map(ids.__contains__, chain(parts, map(add, parts[::2], parts[1::2]))))
-    ):
-        return  # the usual case, settled without a loop in Python
-    for merge in merges:
-        left, _, right = merge.partition(" ")
-        if not (left in ids and right in ids and left + right[prefix:] in ids) and not _fits_as_pair(merge, ids, file):
-            raise FileError(f"the merge {quoted(merge)} is cut off, or not of two tokens of the vocabulary", file.place)
+def _check_merges(merges: list[Merge], ids: dict[str, int], prefix: int, file: File) -> None:
+    for left, right in merges:
+        if not (left in ids and right in ids and left + right[prefix:] in ids):
+            merge = quoted(f"{left} {right}".strip())
+            raise FileError(f"the merge {merge} is cut off, or not of two tokens of the vocabulary", file.place)
 
 
-def _fits_as_pair(merge: str, ids: dict[str, int], file: File) -> bool:
-    """Written as a pair, a merge's tokens may hold spaces themselves."""
-    is_pair = file.name == names.TOKENIZER and file.parsed(TokenizerJson).merges_are_pairs
-    return is_pair and any(merge[:at] in ids and merge[at + 1 :] in ids for at, char in enumerate(merge) if char == " ")
-
-
-RULE = Rule("the class needs a vocabulary and it is absent, cut off or a Git LFS pointer", "error", find)
+RULE = Rule("the class needs a vocabulary and it is absent, cut off or a Git LFS pointer", "error", find, order=12)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
 
+from migrator.compare.proof import Edit
 from migrator.errors import TokmigError, UnknownIds, suggest
+from migrator.formats.large_file import StreamedFile
 from migrator.preset.source import TARGET_NAMES, Source
-from migrator.readers.tokenizer import Tokenizer
 from migrator.wording import quoted, some_tokens
 
 NAMES = TARGET_NAMES
@@ -18,8 +19,10 @@ class Output:
 
     files: dict[str, bytes]
     notes: list[str] = field(default_factory=list)
-    # The files as a tokenizer, where they are a whole one.
-    release: Tokenizer | None = None
+    # The proved edit of the base that gave these files, where they are a whole tokenizer.
+    release: Edit | None = None
+    # Weights and GGUF files.
+    streamed: dict[str, StreamedFile] = field(default_factory=dict)
 
 
 def builder(name: str) -> Callable[[Source], Output]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from migrator.compare.proof import Edit
 from migrator.errors import WriteError
 from migrator.formats import names
-from migrator.formats.folder import Changes, Folder
+from migrator.formats.folder import Changes
 from migrator.locations.location import Location
 from migrator.results import Result
 from migrator.wording import some
@@ -44,9 +45,9 @@ class Delivery:
             self.writer.apply(plan)
         return result
 
-    def in_place(self, location: Location, old: Folder, new: Folder, result: Result) -> Result:
+    def in_place(self, location: Location, edit: Edit, result: Result) -> Result:
         """A location on the Hub is only reported on."""
-        plan = plans.in_place(old, new, location.aliases)
+        plan = plans.in_place(edit, location.aliases)
         for change in plan.changes if location.aliases else ():
             if change.before is None and os.path.lexists(path := os.path.join(plan.directory, change.name)):
                 hint = "Name the folder, or use `--out`"
@@ -57,8 +58,9 @@ class Delivery:
             hint = f"Make a copy to work on: tokmig migrate {shlex.quote(location.place)} --out DIR"
             raise WriteError(error.cause, error.place, hint) from None
 
-    def copy(self, old: Folder, new: Folder, directory: str, force: bool) -> None:
+    def copy(self, edit: Edit, directory: str, force: bool) -> None:
         """Leaves `new` in `directory`. Without `force`, only what is a copy of `old` may be replaced."""
+        old, new = edit.original, edit.folder
         with self.holding(directory):
             files: Changes = dict.fromkeys(old.files) | {name: file.data for name, file in new.files.items()}
             present = os.listdir(directory) if os.path.isdir(directory) else []

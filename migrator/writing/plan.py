@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from migrator.compare.proof import Edit
 from migrator.errors import WriteError
 from migrator.formats.folder import Changes, Folder
 
@@ -33,7 +34,8 @@ class Plan:
         return "".join(line for change in self.changes for line in _diff(self.directory, change))
 
 
-def in_place(old: Folder, new: Folder, aliases: Mapping[str, str]) -> Plan:
+def in_place(edit: Edit, aliases: Mapping[str, str]) -> Plan:
+    old, new = edit.original, edit.folder
     changes = sorted(new.changes_from(old).items())
     found = [Change(aliases.get(name, name), old[name].data if name in old else None, data) for name, data in changes]
     return Plan(old.place, found, old)

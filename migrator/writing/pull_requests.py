@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
 from migrator import markdown
+from migrator.compare.proof import Edit
 from migrator.errors import HubError
 from migrator.formats.folder import Changes
 from migrator.locations.hub.client import patiently
@@ -112,7 +113,8 @@ class Proposals:
     def __init__(self) -> None:
         self._by_commit: dict[tuple[str, str], Proposal] = {}
 
-    def add(self, location: Location, result: Result, changes: Changes) -> None:
+    def add(self, location: Location, result: Result, edit: Edit) -> None:
+        changes = edit.folder.changes_from(edit.original)
         if isinstance(location, HubLocation) and changes:
             proposal = self._by_commit.setdefault((location.repository, location.commit), Proposal(location))
             proposal.results.append(result)

@@ -35,7 +35,7 @@ def edited(name, *path_and_value):
         (BASE | {"chat_template.jinja": "y"}, "chat_template: x became y (in 4.57, 4.57-slow, 5.0 and 5.27)"),
         (edited(f.TOKENIZER, "added_tokens", 1, "lstrip", True), "flags of `<b>`: special became lstrip, special"),
         (edited(f.TOKENIZER, "model", "vocab", "!", 9999), "`!`: id 0 became id 9999"),
-        (edited(f.TOKENIZER, "model", "merges", ["Ġ b", "Ġ a", "h e"]), 'merge 1: ["Ġ a"] became ["Ġ b"]'),
+        (edited(f.TOKENIZER, "model", "merges", ["Ġ b", "Ġ a", "h e"]), 'merge 1: ["Ġ", "a"] became ["Ġ", "b"]'),
         (edited(f.TOKENIZER, "normalizer", {"type": "NFC"}), "normalizer: none became NFC()"),
         (edited(f.TOKENIZER, "decoder", None), "decoder: ByteLevel() became none"),
         (

@@ -69,5 +69,5 @@ def test_no_command_crashes(seeds, make, preset):
                 job(*arguments, **options)
             except migrator.TokmigError as error:
                 assert error.cause, seed
-        results = [*migrator.check(folder, diff=True, select=rules.NAMES), *migrator.migrate(folder, prune=True)]
+        results = [*migrator.check(folder, diff=True, select=rules.registry()), *migrator.migrate(folder, prune=True)]
         assert [result.message for result in results if result.cause == "internal error"] == [], seed

@@ -38,7 +38,7 @@ def test_lookups_and_rewrites_agree_with_a_full_parse(seed):
         assert TokenizerJson(File("t", "t", data)).vocabulary.id_of(text) == ids.get(text), text
     parsed = TokenizerJson(File("t", "t", data))
     assert parsed.vocabulary.size == len(ids)
-    assert parsed.merges == ["a b"] * len(document["model"].get("merges", ()))
+    assert (parsed.vocabulary.merges or []) == [("a", "b")] * len(document["model"].get("merges", ()))
     assert parsed.rewritten({}) == data
     assert json.loads(parsed.rewritten({"padding": {"pad_id": 1}})) == document | {"padding": {"pad_id": 1}}
 

@@ -118,4 +118,4 @@ def test_no_command_makes_a_config_beside_an_adapter(make):
     folder = make(files)
     with pytest.raises(TokmigError, match="PEFT"):
         rename(folder, "<|endoftext|>", "<end>")
-    assert "PEFT" in check(folder, fix=True)[0].notes[0] and not (folder / f.CONFIG).exists()
+    assert check(folder, fix=True)[0].files == [] and not (folder / f.CONFIG).exists()

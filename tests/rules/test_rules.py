@@ -1,10 +1,15 @@
 """Each rule: a folder that shows the fault, a near miss that stays quiet, and the fix."""
 
+from importlib import import_module
+from pathlib import Path
+
 import pytest
 
 from migrator import check, rules
 from tests import folders as f
-from tests.rules.cases import CASES
+
+MODULES = sorted(Path(__file__).parent.glob("*cases.py"))
+CASES = [case for path in MODULES for case in import_module(f"tests.rules.{path.stem}").CASES]
 
 
 def findings(folder, rule):
@@ -13,13 +18,13 @@ def findings(folder, rule):
 
 
 def test_every_rule_has_a_case():
-    assert {case.rule for case in CASES} == set(rules.NAMES)
+    assert {case.rule for case in CASES} == set(rules.registry())
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_the_fault_is_found_and_the_near_miss_is_not(case, make):
     found = findings(make(case.fault), case.rule)
-    assert [finding.severity for finding in found[:1]] == [case.severity or rules.rule(case.rule).severity]
+    assert [finding.severity for finding in found[:1]] == [case.severity or rules.registry()[case.rule].severity]
     assert case.words in found[0].message
     assert findings(make(case.near_miss), case.rule) == []
 
@@ -35,7 +40,7 @@ def test_a_real_consumer_shows_the_symptom_until_it_is_mended(case, make, real):
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.fixed], ids=str)
 def test_a_fix_mends_it_and_announces_all_that_it_changes(case, make, real):
-    folder, rule = make(case.fault), rules.rule(case.rule)
+    folder, rule = make(case.fault), rules.registry()[case.rule]
     if rule.asks:
         assert case.rule not in {finding.rule for finding in check(make(case.fault), fix=True)[0].fixed}
     changes = real.watch(folder)
@@ -46,11 +51,11 @@ def test_a_fix_mends_it_and_announces_all_that_it_changes(case, make, real):
 
 def test_a_fix_that_changes_more_than_its_rule_says_is_withheld(make, monkeypatch):
     folder = make(f.generic({"special_tokens_map_file": "/gone"}))
-    rule = rules.rule("stale-path")
+    rule = rules.registry()["stale-path"]
     sloppy = rule._replace(
         fix=lambda checked: checked.folder.with_json(f.CONFIG, {"tokenizer_class": f.GENERIC, "eos_token": "a"})
     )
-    monkeypatch.setattr(rules, "rule", lambda name: sloppy)
+    monkeypatch.setitem(rules.registry(), "stale-path", sloppy)
     before = f.snapshot(folder)
     (result,) = check(folder, fix=True, select=["stale-path"])
     assert "the proof failed" in result.notes[0] and f.snapshot(folder) == before
@@ -89,4 +94,4 @@ def test_the_only_record_of_an_id_is_not_fixed_away(make):
 
 def test_an_unreadable_folder_is_not_clean_under_any_rule(make):
     folder = make(f.generic() | {f.MAP: "{,}"})
-    assert {check(folder, select=[rule])[0].status for rule in rules.NAMES} == {"failed"}
+    assert {check(folder, select=[rule])[0].status for rule in rules.registry()} == {"failed"}

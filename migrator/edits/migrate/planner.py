@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from migrator import limits
 from migrator.compare import proof
 from migrator.compare.differences import Difference
+from migrator.compare.proof import READING_ASPECTS, Allow, Edit
 from migrator.compare.readings import encodes_like, unequal
 from migrator.edits.migrate import repairs
 from migrator.edits.migrate.search import Search, Trial
@@ -31,30 +32,34 @@ _REPAIR_NOTICED = "some loaders cannot read it, and the repair would change it f
 
 @dataclass
 class Migration:
-    """`folder` is the folder as it will be. `unchanged` are the loaders for which that is proved to be no change."""
+    """`unchanged` are the loaders for which the edit is proved to be no change."""
 
-    folder: Folder
+    edit: Edit
     readings: Readings
     unchanged: list[str] = field(default_factory=list)
     repaired: list[str] = field(default_factory=list)
     unpinned: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def folder(self) -> Folder:
+        return self.edit.folder
 
-def plan_migration(
-    folder: Folder, prefer: int | None = None, borrowed: BorrowedIds | None = None, readings: Readings | None = None
-) -> Migration:
-    """`borrowed` is for a folder with no vocabulary. `readings` are the folder's, where the caller has them."""
-    original = readings or read_all(folder, borrowed)
+
+def plan_migration(folder: Folder, prefer: int | None = None, borrowed: BorrowedIds | None = None) -> Migration:
+    """`borrowed` is for a folder with no vocabulary."""
+    original, edit = read_all(folder, borrowed), Edit(folder)
     start, before = _baseline(folder, original, borrowed)
+    if start is not folder:
+        edit = edit.then(start, Allow([*READING_ASPECTS, "newcomer"]), borrowed=borrowed)
     _require_ids(start, before)
     search, trial = _choose(start, before, borrowed, prefer)
     trial = _settled(trial, borrowed)
 
-    # The search has its own notion of a pass. This is the verdict, on the very bytes that will be written.
-    proof.refuse(proof.noticed(before, trial.readings, search.keep), folder.place)
+    given_up = Allow([*READING_ASPECTS, "loading"], [loader for loader in LOADERS if loader not in search.keep])
+    edit = edit.then(trial.folder, given_up, Allow(["newcomer"] if prefer else []), borrowed=borrowed)
 
-    result = Migration(trial.folder, trial.readings)
+    result = Migration(edit, trial.readings)
     result.unchanged = [loader.name for loader in original.working if loader in search.keep]
     result.repaired = [loader.name for loader in trial.readings.working if loader not in original.working]
     if result.repaired:

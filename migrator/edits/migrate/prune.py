@@ -1,10 +1,9 @@
 """`--prune`: removes the legacy files that no known consumer would miss."""
 
-from migrator.compare import proof
+from migrator.compare.proof import Edit
 from migrator.formats import config_tokens, names, spelling
 from migrator.formats.folder import Folder
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.reader import read_all
 from migrator.wording import some_tokens
 
 
@@ -35,10 +34,11 @@ def _reason_to_keep(name: str, folder: Folder) -> str | None:
     return None
 
 
-def pruned(folder: Folder) -> tuple[Folder, list[str]]:
+def pruned(edit: Edit) -> tuple[Edit, list[str]]:
     """The migrated folder without the files that can go, and a note on each that stays."""
+    folder = edit.folder
     reasons = {name: _reason_to_keep(name, folder) for name in (names.MAP, names.ADDED) if name in folder}
     after = folder.with_changes({name: None for name, reason in reasons.items() if reason is None})
     if None in reasons.values():
-        proof.refuse(proof.noticed(read_all(folder), read_all(after)), folder.place)
-    return after, [f"kept {name}: {reason}" for name, reason in reasons.items() if reason]
+        edit = edit.then(after)
+    return edit, [f"kept {name}: {reason}" for name, reason in reasons.items() if reason]

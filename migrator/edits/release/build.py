@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from migrator.compare import proof
+from migrator.compare.proof import Allow, Edit
 from migrator.edits import automatic_tokens, chat_templates, declaring
 from migrator.edits.migrate.planner import plan_migration
 from migrator.edits.release import cautions, model_ids, stages
@@ -14,17 +14,34 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.model import STANDARD_ROLES, TokenSet
 from migrator.preset.source import Source
-from migrator.readers.failures import Cause
 from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes, quirks
-from migrator.readers.transformers.loader_reading import LoaderReading, Readings
-from migrator.readers.transformers.reader import best_of, read_all
+from migrator.readers.transformers.loader_reading import LoaderReading
+from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.sources import PieceVocabulary
-from migrator.wording import quoted, some, some_tokens
+from migrator.wording import quoted, some_tokens
+
+_RELEASE_CHANGES = Allow(
+    [
+        "role",
+        "id",
+        "flags",
+        "matching",
+        "list",
+        "setting",
+        "template",
+        "automatic ids",
+        "pipeline",
+        "vocabulary",
+        "newcomer",
+        "stop",
+        "model setting",
+    ]
+)
 
 
-def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]]:
+def build_release(source: Source, base: Tokenizer) -> tuple[Edit, list[str]]:
     """The release and notes on it. Where the preset changes no token, each loader's reading of the base stays."""
     tokens, old = source.tokens, base.tokens
     settings = {
@@ -34,12 +51,11 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
     changes_tokens = bool(flags) or _identity(tokens) != _identity(old)
     notes = []
     try:
-        migration = plan_migration(base.folder, readings=base.readings)
-        before = Tokenizer(migration.folder, migration.readings, best_of(migration.readings, migration.folder))
+        edit = plan_migration(base.folder).edit
     except Conflict as conflict:
         if changes_tokens:
             raise Conflict(conflict.cause, conflict.place, "Settle it first with `tokmig migrate --prefer`") from None
-        before = base
+        edit = Edit(base.folder)
         notes.append("loaders read the base differently, so it is copied as it is; see `tokmig migrate`")
     new = {text: token for text, token in tokens.tokens.items() if text not in old.tokens}
     cautions.refuse_byte_spellings(base, new)
@@ -48,7 +64,8 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
         if dropped := [name for name in by_name(old.settings.get("chat_template")) if name not in kept]:
             notes.append(f"the preset's chat template replaces the base's {some_tokens(dropped)} too")
     if source.renames:
-        before = Tokenizer.of(renaming.renamed(before, source.renames, "chat_template" not in settings))
+        edit = renaming.renamed(edit, source.renames, "chat_template" not in settings)
+    before = base if edit.folder is base.folder else Tokenizer.of(edit.folder)
     folder = _with_settings(before.folder, settings)
     automatic_ids = automatic_tokens.wanted_ids(before.reading, tokens, flags)
     if changes_tokens:
@@ -56,12 +73,16 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Tokenizer, list[str]
         notes += cautions.on_base(before)
         folder = _with_tokens(folder, before, source, automatic_ids)
     folder, model_notes = model_ids.with_ids(folder, old, tokens)
-    folder = folder.read_back()
-    after = read_all(folder)
-    proof.refuse(list(_flaws(after, before, tokens if changes_tokens else None, automatic_ids)), source.name)
+
+    def expected(old: LoaderReading, new: LoaderReading) -> Iterator[str]:
+        if changes_tokens and old.knows_vocabulary and (old.cls.rust or not old.refusal):
+            yield from _misreadings(new, old, tokens, before.tokens, automatic_ids)
+
+    edit = edit.then(folder, _RELEASE_CHANGES, expecting=expected)
+    after = read_all(edit.folder)
     notes += cautions.on_new_tokens(after, list(new.values()))
     notes += cautions.on_automatic_ids(after, automatic_ids) if changes_tokens else ()
-    return Tokenizer(folder, after, best_of(after, folder)), notes + model_notes
+    return edit, notes + model_notes
 
 
 def _identity(tokens: TokenSet) -> object:
@@ -114,21 +135,6 @@ def _with_tokens(folder: Folder, before: Tokenizer, source: Source, automatic_id
     for name, value in declaring.legacy_files(before, tokens, source.as_objects).items():
         folder = folder.with_json(name, value) if value or name in folder else folder
     return folder
-
-
-def _flaws(after: Readings, before: Tokenizer, tokens: TokenSet | None, automatic_ids: AutomaticIds) -> Iterator[str]:
-    """How the loaders that read the base fall short of reading the release as `tokens`."""
-    found: dict[str, list[str]] = {}
-    for loader, old in before.readings.loaded.items():
-        if loader not in after.loaded:
-            failure = after.failures[loader]
-            is_setting = failure.cause is Cause.BAD_SETTING and failure.key not in names.ROLE_KEYS
-            remedy = f"; set `{failure.key}` under `config`" if is_setting else ""
-            found.setdefault(f"it would not load ({failure}{remedy})", []).append(loader.name)
-        elif tokens and old.knows_vocabulary and (old.cls.rust or not old.refusal):
-            for flaw in _misreadings(after.loaded[loader], old, tokens, before.tokens, automatic_ids):
-                found.setdefault(flaw, []).append(loader.name)
-    return (f"in {some(loaders)}, {flaw}" for flaw, loaders in found.items())
 
 
 def _misreadings(

@@ -12,6 +12,7 @@ from huggingface_hub import HfApi, ModelInfo
 from migrator.errors import HubError, TokmigError
 from migrator.formats import names
 from migrator.formats.folder import File, Folder
+from migrator.formats.large_file import LargeFile
 from migrator.locations.hub.client import patiently
 from migrator.locations.locate import HUB
 from migrator.locations.location import Location, holds_tokenizer
@@ -30,7 +31,11 @@ class HubLocation(Location):
     def open(self) -> Folder:
         wanted = sorted(filter(names.belongs_to_tokenizer, self.listing))
         files = {name: File(name, f"{self.place}/{name}", cache(partial(self._download, name))) for name in wanted}
-        return Folder(self.place, files, (name for name in self.listing if name not in files))
+        return Folder(self.place, files, {name: self._large(name) for name in self.listing if name not in files})
+
+    def _large(self, name: str) -> LargeFile:
+        path = cache(partial(self._download, name))
+        return LargeFile(f"{self.place}/{name}", lambda: LargeFile.at(path()).open(), path)
 
     def _download(self, name: str) -> str:
         path = posixpath.join(self.subfolder, name)

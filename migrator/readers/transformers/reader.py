@@ -13,6 +13,7 @@ from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabulary
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
+from migrator.readers.post_processor import stated_pair
 from migrator.readers.transformers import arguments, classes, quirks, settings, sources
 from migrator.readers.transformers.automatic_ids import automatic_ids_of
 from migrator.readers.transformers.backends import PythonTable, RustTable
@@ -29,6 +30,10 @@ from migrator.wording import some
 
 
 def read_all(folder: Folder, borrowed: BorrowedIds | None = None) -> Readings:
+    return folder.remember((_read_all, id(borrowed)), lambda: (_read_all(folder, borrowed), borrowed))[0]
+
+
+def _read_all(folder: Folder, borrowed: BorrowedIds | None) -> Readings:
     found = Readings({}, {})
     for loader in LOADERS:
         try:
@@ -151,6 +156,7 @@ class _Build:
             matching_quirks=matching_quirks,
             settings=found,
             automatic_ids=automatic_ids,
+            pair=stated_pair(self.file) if self.file and not (cls.automatic_roles or cls.follows_add_flags) else None,
             pipeline=pipeline,
             vocabulary=table.vocabulary,
         )

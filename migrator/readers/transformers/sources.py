@@ -4,7 +4,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from migrator.formats import names
-from migrator.formats.folder import File, Folder
+from migrator.formats.folder import File, Folder, same_bytes
 from migrator.formats.jsontext import Json
 from migrator.formats.sentencepiece_model import SentencePieceModel, is_tiktoken
 from migrator.formats.tokenizer_json import TokenizerJson
@@ -60,8 +60,18 @@ class PieceVocabulary(Vocabulary):
         """What the class makes of four pieces, which shows all that it does to any number of them."""
         return quirks.pieces_in_id_order(["0", "1", "2", "3"], *self._numbering)
 
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        return dict(zip(self.model.pieces, self.model.scores, strict=True))
+
+    @property
+    def options(self) -> Json:
+        return {"SentencePiece options": self.model.options, "SentencePiece symbols": dict(self.model.symbols)}
+
     def is_copy_of(self, other: Vocabulary) -> bool:
-        return isinstance(other, PieceVocabulary) and self.file is other.file and self._layout == other._layout
+        return (
+            isinstance(other, PieceVocabulary) and same_bytes(self.file, other.file) and self._layout == other._layout
+        )
 
 
 def _piece_ids(file: File) -> dict[str, int]:
@@ -119,7 +129,7 @@ def vocabulary_in(folder: Folder, values: Json, cls: TokenizerClass, loader: Loa
     for name in any_vocabulary(folder) if stands_in else sorted(own, key=lambda name: name != names.VOCAB_JSON):
         file = folder[name]
         if name == names.VOCAB_JSON:
-            return _for_language(file, values.get("target_lang"))
+            return _for_language(file, values.get("target_lang"), folder.files.get(names.MERGES))
         if name == names.VOCAB_TXT:
             return Deferred(file, LineVocabulary)
         if name.endswith(".tiktoken") or (
@@ -131,7 +141,7 @@ def vocabulary_in(folder: Folder, values: Json, cls: TokenizerClass, loader: Loa
     return None
 
 
-def _for_language(file: File, language: object) -> Vocabulary:
+def _for_language(file: File, language: object, merges: File | None) -> Vocabulary:
     if isinstance(language, str) and isinstance(nested := file.json.get(language), dict):
         return Vocabulary(nested)
-    return Deferred(file, json_vocabulary)
+    return Deferred(file, json_vocabulary, merges)
