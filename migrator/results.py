@@ -34,12 +34,17 @@ class Example(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
+    """`message` is the whole text: `cause` (what the files say), `harm` (who is hurt) and `advice` (the next step)."""
+
     rule: str
     severity: Severity
     file: str
     message: str
     fix: FixMode = "no"
     example: Example | None = None
+    cause: str = ""
+    harm: str = ""
+    advice: str = ""
 
 
 class Result(Struct, omit_defaults=True):
