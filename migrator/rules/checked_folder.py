@@ -1,12 +1,14 @@
 """A folder under check, and what several rules want to know of it."""
 
+import weakref
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar
 
 from migrator.edits.migrate import repairs
 from migrator.edits.migrate.planner import plan_migration
-from migrator.errors import TokmigError
+from migrator.errors import FileError, TokmigError
 from migrator.formats import names
-from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.tokenizer_json import TokenizerJson
@@ -16,17 +18,10 @@ from migrator.readers.transformers import sources
 from migrator.readers.transformers.arguments import declarations
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
-from migrator.templating.chat import prompts
-from migrator.templating.token_text import any_of
+from migrator.rules.kinds import Kind, kind_of
 from migrator.wording import some
 
-REPLY = "Fine, thanks"
-_QUESTION = {"role": "user", "content": "How are you"}
-_TALKS: list[Json] = [
-    {"messages": [_QUESTION, {"role": "assistant", "content": REPLY}], "add_generation_prompt": False},
-    {"messages": [_QUESTION]},
-    {"messages": [{"role": "system", "content": "Be brief"}, _QUESTION]},
-]
+T = TypeVar("T")
 
 
 class Unreadable(Exception):
@@ -36,6 +31,22 @@ class Unreadable(Exception):
 class CheckedFolder:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, work_out: "Callable[[CheckedFolder], T]") -> T:
+        """What `work_out` makes of this folder, worked out once for all the rules that ask."""
+        if work_out not in self._shared:
+            # Through a proxy, since a cycle would hold the folder's files until the collector runs.
+            self._shared[work_out] = work_out(weakref.proxy(self))
+        found: T = self._shared[work_out]
+        return found
+
+    @cached_property
+    def kind(self) -> Kind:
+        try:
+            return kind_of(self.folder)
+        except FileError:  # file-unreadable reports it
+            return Kind.UNKNOWN
 
     @property
     def config(self) -> Json:
@@ -93,28 +104,3 @@ class CheckedFolder:
         if isinstance(self.migration, TokmigError):
             raise self.migration
         return self.migration
-
-    @cached_property
-    def template(self) -> tuple[str, str] | None:
-        """The file that holds the default chat template, and its text."""
-        for file, templates in copies(self.folder).items():
-            return file, templates.get("default") or next(iter(templates.values()))
-        return None
-
-    @cached_property
-    def rendered(self) -> list[str]:
-        """What the template prints for a finished talk, then for prompts. Empty where it refuses the talk."""
-        if self.template is None:
-            return []
-        file, template = self.template
-        texts = prompts(template, self.reading.roles, _TALKS, self.folder.place_of(file))
-        return [] if texts[0] is None else [text for text in texts if text is not None]
-
-    @cached_property
-    def markers(self) -> list[str]:
-        """The added tokens that the template prints."""
-        printed = "\n".join(self.rendered)
-        present = (
-            [token.content for token in self.reading.table.values() if token.content in printed] if printed else []
-        )
-        return list(dict.fromkeys(text for text in any_of(present).findall(printed) if not text.isspace()))

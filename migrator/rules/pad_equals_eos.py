@@ -6,6 +6,7 @@ from migrator.compare.compatibility import is_reserved_slot
 from migrator.edits import declaring
 from migrator.edits.special_flag import with_decoder
 from migrator.formats import model_configs, names
+from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
@@ -15,7 +16,7 @@ from migrator.wording import quoted
 def _free_slot(checked: CheckedFolder) -> str | None:
     """One that is named for padding, if there is such."""
     reading, rows = checked.reading, model_configs.embedding_rows(checked.folder)
-    in_use = checked.template[1] if checked.template else ""
+    in_use = "".join(text for templates in copies(checked.folder).values() for text in templates.values())
     slots = [
         text
         for text, token_id in reading.ids.items()

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from migrator.compare.proof import Aspect
+from migrator.compare.proof import Allow, Aspect
 from migrator.errors import FileError
 from migrator.formats.folder import Folder
 from migrator.readers.transformers.versions import (
     LOADERS,
     Loader,
 )
-from migrator.results import FixMode, Severity
+from migrator.results import Example, FixMode, Severity
 from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.kinds import ANY_FOLDER, Kind
 
 
 class Problem(NamedTuple):
@@ -24,6 +25,7 @@ class Problem(NamedTuple):
     advice: str
     severity: Severity | None = None
     fixable: bool = True
+    example: Example | None = None
 
 
 def evidence_of(error: FileError) -> str:
@@ -32,19 +34,28 @@ def evidence_of(error: FileError) -> str:
     return f"line {line[1]}: {error.cause}" if line else error.cause
 
 
+class Fix(NamedTuple):
+    """A fixed folder, with exactly what the fix may change, and what the user should know that no proof shows."""
+
+    folder: Folder
+    allowed: Collection[Allow] = ()
+    notes: Collection[str] = ()
+
+
 class Rule(NamedTuple):
-    """A fix may change only the aspects in `changes`, and only for the loaders in `changes_for`."""
+    """A fix may change the aspects in `changes` for the loaders in `changes_for`, and what its `Fix` allows."""
 
     summary: str
     severity: Severity
     find: Callable[[CheckedFolder], Iterable[Problem]]
-    fix: Callable[[CheckedFolder], Folder] | None = None
+    fix: Callable[[CheckedFolder], Folder | Fix] | None = None
     # The fix is a matter of judgement, and runs only when the rule is named with `--select`.
     asks: bool = False
     changes: Collection[Aspect] = ()
     changes_for: Collection[Loader] = LOADERS
     # Fixes run in this order: first those that let a loader read the folder, then the migration, then the rest.
     order: int = 50
+    concerns: Collection[Kind] = ANY_FOLDER
 
     @property
     def fix_mode(self) -> FixMode:

@@ -10,6 +10,8 @@ from migrator.errors import FileError, TokmigError, suggest
 from migrator.formats.folder import Folder
 from migrator.results import Finding
 from migrator.rules.checked_folder import CheckedFolder, Unreadable
+from migrator.rules.kinds import Kind
+from migrator.rules.rule import Fix
 from migrator.wording import quoted, some
 
 _ORDER = {"error": 0, "warning": 1, "advice": 2}
@@ -32,6 +34,8 @@ def chosen(select: Collection[str], ignore: Collection[str]) -> list[str]:
 
 def _findings(name: str, checked: CheckedFolder) -> list[Finding]:
     rule = rules.registry()[name]
+    if checked.kind not in rule.concerns:
+        return []
     try:
         return [
             Finding(
@@ -40,6 +44,10 @@ def _findings(name: str, checked: CheckedFolder) -> list[Finding]:
                 p.file,
                 f"{p.evidence}. {p.harm}. {p.advice}",
                 rule.fix_mode if p.fixable else "no",
+                p.example,
+                cause=p.evidence,
+                harm=p.harm,
+                advice=p.advice,
             )
             for p in rule.find(checked)
         ]
@@ -51,7 +59,8 @@ def find(checked: CheckedFolder, names: Iterable[str]) -> tuple[list[Finding], F
     """The findings, worst first, and the broken file that kept some rules from running."""
     found, broken = [], None
     try:
-        _ = checked.readings  # so that an unreadable folder is never clean, whichever rules are chosen
+        if checked.kind is not Kind.GGUF:
+            _ = checked.readings  # so that an unreadable folder is never clean, whichever rules are chosen
     except FileError as error:
         broken = error
     for name in names:
@@ -74,7 +83,9 @@ def fix(checked: CheckedFolder, names: Iterable[str], asked: Collection[str]) ->
         if not fixable:
             continue
         try:
-            step = edit.then(rule.fix(checked), Allow(rule.changes, rule.changes_for))
+            made = rule.fix(checked)
+            made = made if isinstance(made, Fix) else Fix(made)
+            step = edit.then(made.folder, Allow(rule.changes, rule.changes_for), *made.allowed)
             after = CheckedFolder(step.folder)
             left = _findings(name, after)
             if all(finding in left for finding in fixable):
@@ -85,6 +96,7 @@ def fix(checked: CheckedFolder, names: Iterable[str], asked: Collection[str]) ->
         checked, edit = after, step
         fixed += [finding for finding in fixable if finding not in left]
         notes += [f"{name} changes {change}" for change in _announced(step.last_changes)]
+        notes += [f"{name}: {note}" for note in made.notes]
     return edit, fixed, notes
 
 

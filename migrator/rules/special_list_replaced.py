@@ -6,6 +6,7 @@ from migrator.edits import declaring
 from migrator.edits.special_flag import with_decoder
 from migrator.formats import names
 from migrator.formats.folder import Folder
+from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.tool_marker_special import special_markers
@@ -14,7 +15,9 @@ from migrator.wording import some_tokens
 
 def _unlisted(checked: CheckedFolder) -> list[str]:
     reading = checked.reading
-    markers = [text for text in checked.markers if text in reading.ids and reading.table[reading.ids[text]].special]
+    markers = [
+        text for text in chat_of(checked).markers if text in reading.ids and reading.table[reading.ids[text]].special
+    ]
     accounted = {*reading.special, *special_markers(checked)} if markers else set()
     return [text for text in markers if text not in accounted]
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
-from migrator.rules.checked_folder import REPLY, CheckedFolder
+from migrator.rules.checked_chat import REPLY, chat_of
+from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.templating.token_text import any_of
 from migrator.wording import quoted
@@ -14,8 +15,8 @@ _GENERATES = re.compile("CausalLM|LMHead|Generation|Seq2Seq|EncoderDecoder|MTMod
 
 
 def _end_of_turn(checked: CheckedFolder) -> str | None:
-    _, found, rest = checked.rendered[0].rpartition(REPLY) if checked.rendered else ("", "", "")
-    match = any_of(checked.markers).match(rest.lstrip()) if found else None
+    _, found, rest = chat_of(checked).rendered[0].rpartition(REPLY) if chat_of(checked).rendered else ("", "", "")
+    match = any_of(chat_of(checked).markers).match(rest.lstrip()) if found else None
     return match[0] if match else None
 
 
@@ -26,7 +27,7 @@ def _missing(checked: CheckedFolder) -> dict[str, str]:
     architectures = folder.json(names.MODEL_CONFIG).get("architectures")
     if not (has_file or names.MODEL_CONFIG in folder):
         return {}
-    if architectures and not (has_file or checked.template or _GENERATES.search(str(architectures))):
+    if architectures and not (has_file or chat_of(checked).template or _GENERATES.search(str(architectures))):
         return {}
     stops, eos = model_configs.stop_ids(folder), reading.roles.get("eos")
     wanted = {_end_of_turn(checked): "the chat template's end of turn", eos: "the eos token"}

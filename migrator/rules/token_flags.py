@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from migrator.readers.pipeline import Pipeline
+from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import quoted
@@ -15,13 +16,14 @@ def _respells(pipeline: Pipeline) -> bool:
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
-    if checked.template is None:
+    chat = chat_of(checked)
+    if chat.template is None:
         return
-    reading, printed = checked.reading, "\0".join(checked.rendered)
+    reading, printed = checked.reading, "\0".join(chat.rendered)
     # With no pipeline to go by, a SentencePiece model is converted, and gets a space prepended.
     respells = _respells(reading.pipeline) if reading.pipeline else reading.settings.get("legacy", True)
     tokens = {token.content: token for token in reading.table.values()}
-    for text in checked.markers:
+    for text in chat.markers:
         token, marker = tokens[text], re.escape(text)
         effects = (
             (token.rstrip, rf"{marker}\s", "rstrip", "loses the white space after the marker"),
@@ -38,7 +40,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
             if is_set and (match := re.search(context, printed)):
                 evidence = f"the template's marker {quoted(text)} has `{flag}`"
                 advice = "Clear the flag, unless the model was trained that way"
-                yield Problem(checked.template[0], evidence, f"{quoted(match[0])} {effect}", advice)
+                yield Problem(chat.template[0], evidence, f"{quoted(match[0])} {effect}", advice)
                 break
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import gguf
 
 from tests import folders as f
-from tests.oracle.consumers import in_javascript, in_tokenizers, in_transformers, with_torch
+from tests.oracle.consumers import in_javascript, in_tokenizers
 
-_GENERATE = """
+GENERATE = """
 import sys, torch, transformers as t
 model = t.GPT2LMHeadModel(t.AutoConfig.from_pretrained(sys.argv[1], n_embd=4, n_layer=1, n_head=1)).eval()
 token = t.AutoTokenizer.from_pretrained(sys.argv[1]).convert_tokens_to_ids(sys.argv[2])
@@ -19,11 +19,6 @@ except IndexError:
     sys.exit(print('"IndexError"'))
 settings = t.GenerationConfig.from_pretrained(sys.argv[1])
 print(model.generate(torch.tensor([[0]]), settings, max_new_tokens=5, sequence_bias=[[[token], 99.0]]).shape[1] - 1)
-"""
-_CHAT = """
-import json, sys, transformers as t
-tokenizer = t.AutoTokenizer.from_pretrained(sys.argv[1])
-print(json.dumps(tokenizer.encode(tokenizer.apply_chat_template([{"role": "user", "content": "a"}], tokenize=False))))
 """
 TEMPLATE = "{% for m in messages %}<|s|>{{ m.content }}<|e|>\n{% endfor %}"
 
@@ -68,36 +63,15 @@ def gguf_raises(_, folder):
     return False
 
 
-def piece_type(folder, token_id):
-    return list(gguf.vocab.SentencePieceVocab(Path(folder)).all_tokens())[token_id][2].name
-
-
 def with_tokenizer_json(files, **members):
     return files | {f.TOKENIZER: files[f.TOKENIZER] | members}
 
 
-BOS_FIRST = f.template_processor(["<|s|>"], [], {"<|s|>": 260})
 PAIRS = {"model": f.byte_bpe()[f.TOKENIZER]["model"] | {"merges": [["h", "e"]]}}
 LLAMA_JSON = {f.TOKENIZER: f.piece_bpe(f.llama()["tokenizer.model"], ["<unk>", "<s>", "</s>"])}
-MARKED = {f.DECODER: f.decoder(3, "<m>"), f.LIST: ["<m>"]}
 LOWER_CASE = {"normalizer": {"type": "Lowercase"}}
 
 CASES = [
-    Case(
-        "stop-token-mismatch",
-        chat(files=model(eos_token_id=259)),
-        chat(files=model(eos_token_id=[259, 261])),
-        "end of turn `<|e|>` (261)",
-        lambda _, folder: with_torch(_GENERATE, folder, "<|e|>") == 5,
-        fixed=True,
-    ),
-    Case(
-        "stop-token-mismatch",
-        f.gpt2(files={"config.json": {"eos_token_id": 2}}),
-        f.gpt2(files={"config.json": {"eos_token_id": 2, "architectures": ["CLIPModel"]}}),
-        "the eos token",
-        fixed=True,
-    ),
     Case(
         "tokenizer-class-unportable",
         f.generic({"tokenizer_class": "TokenizersBackend"}),
@@ -191,22 +165,7 @@ CASES = [
         "`<s>`",
         fixed=True,
     ),
-    Case(
-        "template-location",
-        f.generic(files={"chat_template.jinja": "a"}),
-        f.generic({"chat_template": "a"}, files={"chat_template.jinja": "a\n"}),
-        "only in chat_template.jinja",
-        lambda real, folder: real["4.44"].observe(folder)["settings"]["chat_template"] is None,
-        fixed=True,
-    ),
     Case("decoder-missing", f.gpt2(), chat(), "there is no", fixed=True),
-    Case(
-        "id-past-embedding",
-        chat(files=model(261)),
-        chat(files=model(262)),
-        "`<|e|>` has id 261",
-        lambda _, folder: with_torch(_GENERATE, folder, "<|e|>") == "IndexError",
-    ),
     Case(
         "id-gap-or-collision",
         with_tokenizer_json(f.generic(), added_tokens=[{"id": 270, **f.entry("<a>")}]),
@@ -251,13 +210,6 @@ CASES = [
     ),
     Case("role-unresolved", f.generic({"eos_token": f.typed("")}), f.generic({"eos_token": None}), "is empty"),
     Case("role-unresolved", f.llama({"bos_token": ""}), f.llama(), "names it, but", severity="warning"),
-    Case(
-        "template-token-unknown",
-        chat(tokens=["<|s|>"]),
-        chat(),
-        "`<|e|>`",
-        lambda real, folder: len(real.encode("4.57", folder, "<|e|>")) > 1,
-    ),
     Case(
         "vocabulary-missing",
         f.without(f.llama(), "tokenizer.model"),
@@ -320,47 +272,11 @@ CASES = [
         encodes_unlike("4.57", "5.27", "<a>"),
     ),
     Case(
-        "double-bos",
-        chat({"bos_token": "<|s|>"}, post_processor=BOS_FIRST),
-        chat({"bos_token": "<|s|>"}),
-        "starts with `<|s|>`",
-        lambda _, folder: in_transformers(_CHAT, folder)[:2] == [260, 260],
-    ),
-    Case(
         "bos-flag-mismatch",
         f.llama(files=LLAMA_JSON),
         f.llama({"add_bos_token": False}, LLAMA_JSON),
         "adds no bos",
         encodes_unlike("4.57", "5.27", "a"),
-        fixed=True,
-    ),
-    Case(
-        "token-flags",
-        chat(tokens=["<|s|>", f.entry("<|e|>", rstrip=True)]),
-        chat(tokens=["<|s|>", f.entry("<|e|>", lstrip=True, normalized=True)]),
-        "`rstrip`",
-        lambda real, folder: real.encode("4.57", folder, "<|e|>\n") == [261],
-    ),
-    Case(
-        "token-flags",
-        chat(tokens=["<|s|>", f.entry("<|e|>", normalized=True)], normalizer={"type": "Prepend", "prepend": "_"}),
-        chat(normalizer={"type": "Prepend", "prepend": "_"}),
-        "`normalized`",
-        lambda real, folder: 261 not in real.encode("4.57", folder, "a<|e|>"),
-    ),
-    Case(
-        "gguf-token-type",
-        f.llama(MARKED, user_defined_symbols=("<m>",)),
-        f.llama(MARKED, control_symbols=("<m>",)),
-        "`<m>` must be of type control",
-        lambda _, folder: piece_type(folder, 3) != "CONTROL",
-        fixed=True,
-    ),
-    Case(
-        "gguf-token-type",
-        f.llama(MARKED, control_symbols=("<old>",)),
-        f.llama(control_symbols=("<old>",)),
-        "is called `<m>`",
         fixed=True,
     ),
     Case(
@@ -378,22 +294,6 @@ CASES = [
         chat({"eos_token": "<|e|>", "pad_token": "<|s|>"}),
         "the reserved slot `<|reserved_0|>`",
         lambda real, folder: len(set(real["5.27"].observe(folder)["roles"].values())) == 1,
-        fixed=True,
-    ),
-    Case(
-        "tool-marker-special",
-        chat({f.LIST: ["<tool_call>"]}, tokens=["<tool_call>"]),
-        chat(tokens=[f.entry("<tool_call>", special=False)]),
-        "`<tool_call>`",
-        lambda real, folder: real["4.57"].observe(folder, ["<tool_call>"])["decoding"]["<tool_call>"][1] == "",
-        fixed=True,
-    ),
-    Case(
-        "special-list-replaced",
-        chat({f.LIST: ["<|e|>"]}),
-        chat({f.LIST: ["<|s|>"], "eos_token": "<|e|>"}),
-        "`<|s|>`",
-        lambda real, folder: "<|s|>" not in real["4.57"].observe(folder)["special"],
         fixed=True,
     ),
 ]
