@@ -1,63 +1,36 @@
-"""Options that several commands share."""
+"""Arguments and options that several commands share.
+
+Paths are plain strings: one may be hf://org/name, and a missing one must not stop a batch.
+"""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Annotated
 
-import click
-from click.shell_completion import CompletionItem, get_completion_class
+from typer import Argument, Option
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-# Never checked here: it may be hf://org/name, and a missing path must not stop a batch.
-PATH = click.Path(readable=False)
-
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-force = click.option("--force", is_flag=True, help="Replace files that differ.")
-paths = click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
-
-
-def writing(command: F) -> F:
-    check = click.option("--check", is_flag=True, help="Write nothing; exit 1 if something would change.")
-    diff = click.option("--diff", "--dry-run", is_flag=True, help="Write nothing; print the changes as a diff.")
-    return check(diff(as_json(command)))
+Path = Annotated[str, Argument(metavar="PATH", help="A tokenizer folder, one of its files, or hf://org/name.")]
+Paths = Annotated[
+    list[str], Argument(metavar="PATH", help="Tokenizer folders, trees of them, hf://org/name or 'hf://org/*'.")
+]
+Force = Annotated[bool, Option("--force", help="Replace files that differ.")]
+Check = Annotated[bool, Option("--check", help="Write nothing; exit 1 if something would change.")]
+Diff = Annotated[bool, Option("--diff", "--dry-run", help="Write nothing; print the changes as a diff.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Report = Annotated[str | None, Option(metavar="FILE.md", help="Also write the results here, for a review.")]
+Jobs = Annotated[int | None, Option(min=1, max=512, metavar="N", help="Processes to use. Default: one a core.")]
 
 
-def in_batches(command: F) -> F:
-    jobs = click.option("--jobs", type=click.IntRange(1, 512), metavar="N", help="Processes. Default: one a core.")
-    report = click.option("--report", type=PATH, metavar="FILE.md", help="Also write the summary here, for a review.")
-    return jobs(report(command))
+def split_names(values: list[str] | None) -> list[str]:
+    """The names given to an option that may be repeated, or hold commas."""
+    return [name.strip() for value in values or () for name in value.split(",")]
 
 
-def _split(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    return [name.strip() for value in values for name in value.split(",")]
+def completer(kind: str) -> Callable[[], list[tuple[str, str]]]:
+    """Completes the names that `tokmig list KIND` prints."""
 
-
-def names(flag: str, kind: str, explanation: str) -> Callable[[F], F]:
-    """An option that takes names from `tokmig list KIND`, repeated or with commas."""
-
-    def complete(_context: click.Context, _option: click.Parameter, typed: str) -> list[CompletionItem]:
+    def complete() -> list[tuple[str, str]]:
         from migrator.commands.listing import listing
 
-        return [
-            CompletionItem(row["name"], help=row["summary"]) for row in listing(kind) if row["name"].startswith(typed)
-        ]
+        return [(row["name"], row["summary"]) for row in listing(kind)]
 
-    return click.option(
-        flag, multiple=True, metavar=kind[0].upper(), callback=_split, shell_complete=complete, help=explanation
-    )
-
-
-def _print_completion(context: click.Context, _option: click.Parameter, shell: str | None) -> None:
-    if shell and (completion := get_completion_class(shell)):
-        click.echo(completion(context.command, {}, "tokmig", "_TOKMIG_COMPLETE").source())
-        context.exit()
-
-
-show_completion = click.option(
-    "--show-completion",
-    type=click.Choice(["bash", "zsh", "fish"]),
-    callback=_print_completion,
-    is_eager=True,
-    expose_value=False,
-    help="Print the script that completes commands in this shell.",
-)
+    return complete

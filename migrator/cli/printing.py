@@ -4,8 +4,8 @@ import json
 import os
 import sys
 
-import click
 import msgspec
+import typer
 
 from migrator.results import Finding, Result
 from migrator.wording import some, visible
@@ -26,7 +26,7 @@ def say(text: str, word: str = "", err: bool = False) -> None:
     stream = sys.stderr if err else sys.stdout
     if word and stream.isatty() and not os.environ.get("NO_COLOR"):
         colour = next((colour for colour, words in _COLOURS.items() if word.strip(" :") in words), "green")
-        word = click.style(word, fg=colour, bold=True)
+        word = typer.style(word, fg=colour, bold=True)
     print(f"{word} {visible(text)}" if word else visible(text), file=stream, flush=True)
 
 
@@ -43,7 +43,7 @@ def status_word(result: Result) -> str:
 
 
 def say_result(result: Result, beside_diff: bool, with_files: bool = False) -> None:
-    say_diff(result.diff)
+    say_document(result.diff)
     if result.failed:
         say(
             result.message if result.message.startswith(result.path) else f"{result.path}: {result.message}",
@@ -68,10 +68,15 @@ def say_result(result: Result, beside_diff: bool, with_files: bool = False) -> N
         say_finding(result, finding, beside_diff, in_place=False)
 
 
-def say_diff(diff: str) -> None:
-    for line in diff.split("\n")[:-1]:
-        body = line.removesuffix("\r")
-        print("\t".join(map(visible, body.split("\t"))) + line[len(body) :])
+def say_document(text: str) -> None:
+    """A diff or a file's text. A pipe gets its exact bytes, whatever the locale; a terminal gets it escaped."""
+    if sys.stdout.isatty():
+        for line in text.removesuffix("\n").split("\n") if text else ():
+            print("\t".join(map(visible, line.removesuffix("\r").split("\t"))))
+    elif text:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))  # as a path that is not UTF-8 was given
+    sys.stdout.flush()
 
 
 def place_of(result: Result, finding: Finding) -> str:
@@ -88,7 +93,7 @@ def say_finding(result: Result, finding: Finding, beside_diff: bool, in_place: b
 
 
 def say_checked(result: Result, beside_diff: bool) -> None:
-    say_diff(result.diff)
+    say_document(result.diff)
     for finding in result.fixed:
         word = "would fix:" if result.preview else "fixed:"
         say(

@@ -123,13 +123,13 @@ def test_the_pre_commit_hook_checks_each_folder_once(make, tokmig):
 
 def test_shell_completion(tokmig):
     assert "_TOKMIG_COMPLETE" in tokmig("--show-completion", "zsh").stdout
-    asked = {"_TOKMIG_COMPLETE": "bash_complete", "COMP_WORDS": "tokmig generate x --target te", "COMP_CWORD": "4"}
-    assert tokmig(env=os.environ | asked).stdout == "plain,tekken\n"
+    asked = {"_TOKMIG_COMPLETE": "complete_bash", "COMP_WORDS": "tokmig generate x --target te", "COMP_CWORD": "4"}
+    assert tokmig(env=os.environ | asked).stdout == "tekken\n"
 
 
 def test_help_and_a_plain_migration_load_no_heavy_library(make, tokmig):
     for arguments in (["--help"], ["migrate", make(f.gpt2())]):
         imported = tokmig(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-        assert "click" in imported and not re.search(
+        assert "typer" in imported and not re.search(
             r"\| +(deepdiff|huggingface_hub|jinja2|ruamel|transformers|tokenizers|numpy)\b", imported
         )

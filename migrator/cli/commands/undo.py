@@ -1,0 +1,23 @@
+"""`tokmig undo`."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Argument
+
+from migrator.cli import options, printing
+
+
+def undo(
+    paths: Annotated[list[str], Argument(metavar="PATH", help="Folders that tokmig wrote in, or trees of them.")],
+    check: options.Check = False,
+    diff: options.Diff = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Restore what the last writing command changed under PATH."""
+    from migrator.cli import batch
+    from migrator.commands.undo import undo_each
+    from migrator.writing.delivery import Delivery
+
+    say = printing.say_json if as_json else partial(printing.say_result, beside_diff=diff, with_files=True)
+    batch.run("undo", paths, undo_each(paths, Delivery(check, diff)), say, check)
