@@ -1,6 +1,7 @@
 """Writes tokens, roles and the special list into every file that records them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from migrator.formats import config_tokens, names, spelling
 from migrator.formats.folder import Folder
@@ -51,6 +52,26 @@ def declared(
         if file.document.get("padding") and pad is not None:
             members["padding"] = file.document["padding"] | {"pad_id": pad, "pad_token": roles["pad"]}
         folder = file.in_folder(folder, members)
+    return folder
+
+
+def without_tokens(folder: Folder, texts: Collection[str]) -> Folder:
+    """The folder with these added tokens in no table or list. None of them may have a role, and later ids move."""
+
+    def kept(items: list[Any]) -> list[Any]:
+        return [item for item in items if spelling.text_of(item) not in texts]
+
+    for name in (names.CONFIG, names.MAP):
+        old = folder.json(name)
+        new = old | {key: kept(old[key]) for key in (LIST, EXTRA) if isinstance(old.get(key), list)}
+        new = config_tokens.without_pins(new, texts) if names.DECODER in new else new
+        folder = folder.with_json(name, new) if new != old else folder
+    if any(text in texts for text in folder.json(names.ADDED)):
+        added = {text: token_id for text, token_id in folder.json(names.ADDED).items() if text not in texts}
+        folder = folder.with_json(names.ADDED, added)
+    file = sources.tokenizer_json(folder)
+    if file and any(token.content in texts for _, token in file.added):
+        folder = file.in_folder(folder, {"added_tokens": kept(file.document["added_tokens"])})
     return folder
 
 

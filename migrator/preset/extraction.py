@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from migrator.errors import UnknownIds
 from migrator.formats import names
+from migrator.formats.chat_templates import by_name, inline_template
 from migrator.model import FLAGS, Token, TokenSet
 from migrator.preset.range_finding import fold
 from migrator.preset.ranges import RANGE, Pattern
-from migrator.preset.schema import Entry, Preset, is_inline_template
+from migrator.preset.schema import TEMPLATE_NAME, Entry, Preset, is_inline_template
 from migrator.readers.tokenizer import Tokenizer
 from migrator.wording import some_tokens
 
@@ -27,8 +28,9 @@ def preset_for(tokenizer: Tokenizer, base: str | None = None) -> Preset:
         raise UnknownIds(cause, tokenizer.folder.place, "Run `tokmig migrate --vocab` first")
     writer = _Writer(tokens)
     settings = dict(tokens.settings)
-    template = settings.get("chat_template")
-    is_inline = isinstance(template, str) and is_inline_template(template)
+    template = _inline_templates(settings.get("chat_template"))
+    if template:
+        del settings["chat_template"]
     order = writer.order
     return Preset(
         base=base,
@@ -42,9 +44,18 @@ def preset_for(tokenizer: Tokenizer, base: str | None = None) -> Preset:
         else writer.items(tokens.listed),
         stop=writer.items([text for text in tokens.stop if text in tokens.tokens]),
         as_objects=spelt_as_objects(tokenizer),
-        chat_template=settings.pop("chat_template") if is_inline else None,
+        chat_template=template,
         config=settings,
     )
+
+
+def _inline_templates(value: Any) -> str | dict[str, str] | None:
+    """The value as a preset's `chat_template`, if it would come back the same from there."""
+    named = by_name(value)
+    fits = all(TEMPLATE_NAME.fullmatch(name) and is_inline_template(text) for name, text in named.items())
+    if not (fits and "default" in named and inline_template(named) == value):
+        return None
+    return value if isinstance(value, str) else named
 
 
 def own_targets(tokenizer: Tokenizer) -> list[str]:

@@ -9,6 +9,7 @@ _HINT = 'Name them with `fill: "<|unused_{id}|>"`'
 
 
 def fill(numbering: Numbering, layers: list[Layer], budget: Budget) -> None:
+    """Goes by the last `fill` and `pad_to_multiple_of` in these layers."""
     filler, padder = last_with(layers, "fill"), last_with(layers, "pad_to_multiple_of")
     padding_place = padder.place("pad_to_multiple_of") if padder else ""
     if numbering.start is None:
@@ -23,6 +24,7 @@ def fill(numbering: Numbering, layers: list[Layer], budget: Budget) -> None:
     if filler is None:
         for expected, token_id in enumerate(taken, numbering.start):
             if token_id != expected:
+                _refuse_removal_at(numbering, expected, token_id)
                 cause = f"ids {expected} to {token_id - 1} would be empty, and loaders close such a gap silently"
                 pin = numbering.pins.get(token_id)
                 raise PresetError(cause, pin.place("id") if pin else layers[-1].path, _HINT)
@@ -34,3 +36,11 @@ def fill(numbering: Numbering, layers: list[Layer], budget: Budget) -> None:
             if numbering.has(text := name.replace("{id}", str(token_id))):
                 raise PresetError(f"`fill` would make {quoted(text)}, which is already a token", place)
             numbering.put_filler(text, token_id)
+
+
+def _refuse_removal_at(numbering: Numbering, empty_id: int, next_id: int) -> None:
+    for text, (token_id, spec) in numbering.removed.items():
+        if token_id == empty_id:
+            follower = quoted(numbering.owners[next_id])
+            hint = "Give it a reserved name under `rename` instead, or remove the tokens after it too"
+            raise spec.error(f"{quoted(text)} cannot be removed: {follower} would move from id {next_id}", hint)

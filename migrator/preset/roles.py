@@ -6,31 +6,30 @@ import unicodedata
 from msgspec.structs import replace
 
 from migrator.errors import PresetError
-from migrator.formats.jsontext import Json
 from migrator.model import STANDARD_ROLES
-from migrator.preset.layers import Layer, Spec
+from migrator.preset.layers import Spec
 from migrator.preset.numbering import Numbering
+from migrator.preset.slots import FreeSlots
 from migrator.wording import quoted
 
 _ROLE_NAME = re.compile(r"(?!add_)[A-Za-z][A-Za-z0-9_]*(?<!_token)")
 
 
-def assign_roles(numbering: Numbering, layers: list[Layer], settings: Json) -> None:
-    """A null `<role>_token` in `settings` takes that role away, unless the preset also gives it."""
-    for role in STANDARD_ROLES:
-        if f"{role}_token" in settings:
-            numbering.roles.pop(role, None)
-    numbering.continue_at_the_end()
-    specs = {role: Spec(item, layer, "roles", role) for layer in layers for role, item in layer.preset.roles.items()}
-    for role, spec in specs.items():
-        _check_name(role, spec)
-        text = numbering.roles[role] = numbering.present_name(spec.texts()[0])
-        if not numbering.has(text):
-            _refuse_near_miss(numbering, spec, text)
-        elif text in numbering.tokens and text not in numbering.made_ordinary:
-            numbering.tokens[text] = replace(numbering.tokens[text], special=True)
-        numbering.put(spec, [text], listed_by_default=False)
-        settings.pop(f"{role}_token", None)
+def assign_roles(numbering: Numbering, specs: dict[str, Spec], slots: FreeSlots) -> None:
+    with numbering.at_the_end():
+        for role, spec in specs.items():
+            _check_name(role, spec)
+            text = numbering.present_name(spec.texts()[0])
+            if not numbering.has(text):
+                _refuse_near_miss(numbering, spec, text)
+                slots.give(spec, [text])
+            elif text in numbering.tokens and text not in numbering.made_ordinary:
+                numbering.tokens[text] = replace(numbering.tokens[text], special=True)
+            numbering.roles[role] = text
+            numbering.put(spec, [text], as_role=True)
+
+
+def refuse_ordinary_roles(numbering: Numbering) -> None:
     for role, text in numbering.roles.items():
         if not numbering.tokens[text].special:
             cause = f"{quoted(text)} is the {role} token, and so must be special"

@@ -1,16 +1,17 @@
 """A preset's `config` and `chat_template`."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from migrator import resources
 from migrator.errors import PresetError, suggest
 from migrator.formats import names
-from migrator.formats.chat_templates import template_text
+from migrator.formats.chat_templates import by_name, inline_template, template_text
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.preset.layers import Layer
-from migrator.preset.schema import is_inline_template
+from migrator.preset.schema import TEMPLATE_NAME, is_inline_template
 from migrator.wording import quoted
 
 _LISTS = {names.LIST: "tokens", names.EXTRA: "roles", names.OWN_ROLES: "roles"}
@@ -27,15 +28,31 @@ _NEVER_TEXT = (
 )
 
 
-def settings_of(layers: list[Layer]) -> Json:
-    settings: Json = {}
-    for layer in layers:
-        for key, value in layer.preset.config.items():
-            _check(key, value, layer)
-            settings[key] = _merged(settings.get(key), value)
-        if layer.preset.chat_template is not None:
-            settings["chat_template"] = _chat_template(layer.preset.chat_template, layer)
+def with_layer(inherited: Json, layer: Layer, base: Mapping[str, Any]) -> Json:
+    """The settings that the preset states once this layer is added. `base` holds the base's."""
+    settings = dict(inherited)
+    for key, value in layer.preset.config.items():
+        _check(key, value, layer)
+        settings[key] = _merged(settings.get(key), value)
+    if isinstance(template := layer.preset.chat_template, str):
+        settings["chat_template"] = _chat_template(template, layer)
+    elif template:
+        # A new default is a new format, which the base's other templates would not match.
+        earlier = settings.get("chat_template", None if "default" in template else base.get("chat_template"))
+        settings["chat_template"] = inline_template(_named_templates(template, layer, by_name(earlier)))
     return settings
+
+
+def _named_templates(named: dict[str, str], layer: Layer, earlier: dict[str, str]) -> dict[str, str]:
+    for name in named:
+        if not TEMPLATE_NAME.fullmatch(name):
+            cause = f"{quoted(name)} cannot name a template, since transformers saves each as a file of that name"
+            raise PresetError(cause, layer.place("chat_template", name), "Use letters, digits and `_`")
+    templates = earlier | {name: _chat_template(value, layer, name) for name, value in named.items()}
+    if "default" not in templates:
+        cause = "no template is named `default`, so `apply_chat_template` would raise"
+        raise PresetError(cause, layer.place("chat_template"), "Add one under `default`")
+    return templates
 
 
 def _check(key: str, value: Any, layer: Layer) -> None:
@@ -60,12 +77,12 @@ def _merged(old: Any, new: Any) -> Any:
     return new
 
 
-def _chat_template(value: str, layer: Layer) -> str:
+def _chat_template(value: str, layer: Layer, name: str = "") -> str:
     if is_inline_template(value):
         return value
     built_in = resources.chat_templates()
     path = str(built_in[value]) if value in built_in else layer.beside(value)
     if not (path.endswith((".jinja", ".j2", ".jinja2")) and os.path.isfile(path)):
         cause = f"{quoted(value)} is no built-in template, .jinja file or Jinja text"
-        raise PresetError(cause, layer.place("chat_template"), suggest(value, built_in))
+        raise PresetError(cause, layer.place("chat_template", name), suggest(value, built_in))
     return template_text(File.at(path, names.TEMPLATE))

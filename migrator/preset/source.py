@@ -32,6 +32,8 @@ class Source:
     initial_words: dict[str, str] = field(default_factory=dict)
     # `--onto`: the path of a GGUF file.
     onto: str | None = None
+    # What the preset does that its author may not expect, whatever the target.
+    notes: list[str] = field(default_factory=list)
 
 
 def preset_path(path: str) -> str | None:
@@ -74,7 +76,7 @@ def open_source(path: str, base_path: str | None = None) -> Source:
             hint = f"It is relative to the preset; for a Hub model, write {HUB}org/name"
             raise PresetError(f"there is no folder {quoted(base_path)}", layer.place("base"), hint)
     base = tokenizer_at(base_path) if base_path else None
-    tokens, renames = expand.expand(found, base)
+    tokens, renames, initial_words, notes = expand.expansion_of(found, base)
     objects = layers.latest(found, "as_objects") or []
     for word in objects:
         if word not in (known := [*tokens.roles, "list"]) and (layer := layers.last_with(found, "as_objects")):
@@ -86,4 +88,5 @@ def open_source(path: str, base_path: str | None = None) -> Source:
             )
     # A base given from outside asks for a release, whatever the preset would write without one.
     targets = [] if base_path and not layers.last_with(found, "base") else found[-1].preset.targets
-    return Source(name, tokens, base if base and base.has_vocabulary else None, renames, objects, targets, inputs)
+    base = base if base and base.has_vocabulary else None
+    return Source(name, tokens, base, renames, objects, targets, inputs, initial_words=initial_words, notes=notes)

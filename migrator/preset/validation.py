@@ -82,11 +82,14 @@ def _convert(node: Node, kind: inspect.Type, key: str) -> Any:
         if not bounds.ge <= number <= bounds.le:
             raise PresetError(f"`{key}` must be from {bounds.ge} to {bounds.le:,}", node.place)
         return number
+    elif inspect.LiteralType in options and node.value in options[inspect.LiteralType].values:
+        return node.value
     elif inspect.BoolType in options and type(flag := _plain(node)) is bool:
         return flag
     words = {
         inspect.StrType: "text",
         inspect.IntType: "a whole number",
+        inspect.LiteralType: "`free`",
         inspect.BoolType: "true or false",
         inspect.ListType: "a list",
         inspect.DictType: "a mapping",

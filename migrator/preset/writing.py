@@ -37,12 +37,12 @@ def _flow(value: Any) -> str:
     return "[" + ", ".join(map(_flow, value)) + "]" if isinstance(value, list) else _scalar(value)
 
 
-def _mapping(members: dict[str, Any], indent: str) -> Iterator[str]:
+def _mapping(members: dict[str, Any], indent: str, of_templates: bool = False) -> Iterator[str]:
     for key, value in members.items():
         lead = f"{indent}{_scalar(key)}:"
-        if not indent and key in ("roles", "config") and isinstance(value, dict):
+        if not indent and key in ("roles", "chat_template", "config") and isinstance(value, dict):
             yield lead
-            yield from _mapping(value, "  ")
+            yield from _mapping(value, "  ", of_templates=key == "chat_template")
         elif not indent and key in ("tokens", "list_order", "stop"):
             yield lead
             for item in value:
@@ -50,7 +50,7 @@ def _mapping(members: dict[str, Any], indent: str) -> Iterator[str]:
                 yield from (f"  - {lines[0][4:]}", *lines[1:])
         elif isinstance(value, list):
             yield from _wrapped(lead, list(map(_flow, value)), indent)
-        elif key == "chat_template" and isinstance(value, str) and _fits_a_block(value):
+        elif (key == "chat_template" or of_templates) and isinstance(value, str) and _fits_a_block(value):
             yield f"{lead} {'|' if value.endswith(chr(10)) else '|-'}"
             yield from (line and f"{indent}  {line}" for line in value.removesuffix("\n").split("\n"))
         else:

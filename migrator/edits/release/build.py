@@ -72,7 +72,7 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Edit, list[str]]:
         _refuse_unknown_numbering(before)
         notes += cautions.on_base(before)
         folder = _with_tokens(folder, before, source, automatic_ids)
-    folder, model_notes = model_ids.with_ids(folder, old, tokens)
+    folder, model_notes = model_ids.with_ids(folder, old, tokens, source.weights)
 
     def expected(old: LoaderReading, new: LoaderReading) -> Iterator[str]:
         if changes_tokens and old.knows_vocabulary and (old.cls.rust or not old.refusal):
@@ -114,6 +114,7 @@ def _with_tokens(folder: Folder, before: Tokenizer, source: Source, automatic_id
     dropped = {
         role: None for role in STANDARD_ROLES if role not in tokens.roles and any(role in r.roles for r in readings)
     }
+    folder = declaring.without_tokens(folder, before.tokens.tokens.keys() - tokens.tokens.keys())
     # 5.x lists a SentencePiece model's control pieces unless it is given a list, if only an empty one.
     has_list = any(reading.listed for reading in readings)
     config: Json = folder.config | ({names.LIST: []} if has_list else {}) | {names.DECODER: {}}

@@ -27,9 +27,11 @@ def _with_processor_roles(folder: Folder, new: TokenSet, new_ids: dict[str, int]
     return folder
 
 
-def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list[str]]:
-    """The folder, and notes on what must be done to the model. config.json stays fit for the weights as they are."""
+def with_ids(folder: Folder, old: TokenSet, new: TokenSet, grows: bool) -> tuple[Folder, list[str]]:
+    """The folder, and notes on what must be done to the model. config.json stays fit for the weights as they are.
 
+    With `grows`, the weights are grown in the same run: every id is written, and `vocab_size` is left to that step.
+    """
     new_ids = {
         role: token_id
         for role in new.roles
@@ -66,9 +68,9 @@ def with_ids(folder: Folder, old: TokenSet, new: TokenSet) -> tuple[Folder, list
         )
         if key == "pad_token_id" and present is not None:
             continue  # the weights were trained with that row as padding
-        (now if token_id < room else later)[key] = value
+        (now if grows or token_id < room else later)[key] = value
     notes = [f"{names.MODEL_CONFIG} now has {key} {value}" for key, value in now.items() if settings.get(key) != value]
-    if new.length > max(room, old.length) or (later and moved):
+    if not grows and (new.length > max(room, old.length) or (later and moved)):
         edits = some((f"{key} to {value}" for key, value in later.items()))
         notes.append(
             f"{MUST_GROW} from {room} to {new.length} rows: "
