@@ -42,6 +42,14 @@ def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def positions(data: bytes, byte: bytes, start: int, end: int) -> Iterator[int]:
+    """Where a rare byte is. Looking for one byte is some twenty times faster than for a pattern."""
+    at = data.find(byte, start, end)
+    while at >= 0:
+        yield at
+        at = data.find(byte, at + 1, end)
+
+
 def parse_object(text: str, place: str) -> Json:
     try:
         value = json.loads(text, object_pairs_hook=_without_duplicates)

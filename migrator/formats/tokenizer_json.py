@@ -1,40 +1,23 @@
 """`tokenizer.json`, formats 1.0 and 2.0. Its vocabulary and merges stay as bytes until something needs them."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
 
-import msgspec
-
 from migrator.errors import FileError
-from migrator.formats import jsontext, names, spelling
+from migrator.formats import jsontext, names, spelling, table_spans
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.vocabulary import JsonVocabulary
 from migrator.model import Token
 
 T = TypeVar("T")
+TABLES = ("vocab", "merges")
 
 
-class _Model(msgspec.Struct):
-    vocab: msgspec.Raw
-    merges: msgspec.Raw = msgspec.Raw()
-
-
-class _Outline(msgspec.Struct):
-    model: _Model
-
-
-Spans = dict[str, tuple[int, int]]
-
-_OUTLINE = msgspec.json.Decoder(_Outline)
 _STAGES = ("normalizer", "pre_tokenizer", "post_processor", "decoder", "padding", "truncation")
-_KEYS = {"vocab": re.compile(rb'"vocab"\s*:\s*'), "merges": re.compile(rb'"merges"\s*:\s*')}
-# As `tokenizers` lays the file out: the model comes last, and ends with its tables and perhaps a few plain options.
-_USUAL_END = re.compile(rb'[^,\s]\s*[]}]((?:\s*,\s*"\w+"\s*:\s*[\w.]+)*\s*}\s*}\s*)$')
-_BEFORE_MERGES = re.compile(rb"[^,\s]\s*}(\s*,\s*)$")
-_WORTH_A_SHORTCUT = 100_000
 
 
 class TokenizerJson:
@@ -44,62 +27,29 @@ class TokenizerJson:
         self.place = file.place
         self._derived: dict[str, Any] = {}
         self._data = file.utf8
-        if not self._take_usual_layout():
-            self._take(self._parsed_spans())
+        if not any(map(self._take, table_spans.candidates(self._data, self.place))):
+            jsontext.explain(self._data, self.place)
+            raise FileError("the key `vocab` or `merges` is spelt with escapes", self.place, "Export it again")
         for stage in _STAGES:
             if not isinstance(self.document.get(stage), dict | None):
                 raise FileError(f"`{stage}` must be an object or null", self.place)
 
-    def _take(self, spans: Spans) -> None:
+    def _take(self, spans: table_spans.Spans) -> bool:
+        """Parses all but the spans, and says whether they were the model's tables."""
         pieces, position = [], 0
         for part, (start, end) in sorted(spans.items(), key=lambda item: item[1]):
             pieces += [self._data[position:start], _placeholder(part)]
             position = end
         self._spans = spans
-        self._outline = jsontext.to_text(b"".join([*pieces, self._data[position:]]), self.place)
-        self.document = jsontext.parse_object(self._outline, self.place)
-
-    def _take_usual_layout(self) -> bool:
-        """Finds the tables by their ends. Even skipping over megabytes of them would be a third of a migration."""
-        data = self._data
-        tail = _USUAL_END.search(data, len(data) - 200) if len(data) > _WORTH_A_SHORTCUT else None
-        vocab = tail and _KEYS["vocab"].match(data, max(data.find(b'"vocab"'), 0))
-        if not (tail and vocab):
-            return False
-        spans = {"vocab": (vocab.end(), tail.start(1))}
-        if data.startswith(b"{", vocab.end()) and data.startswith(b"]", tail.start(1) - 1):
-            at = vocab.end()
-            while (at := data.find(b'"merges"', at + 1)) > 0:
-                merges, comma = _KEYS["merges"].match(data, at), _BEFORE_MERGES.search(data, at - 80, at)
-                if merges and comma and data.startswith(b"[", merges.end()):
-                    spans = {"vocab": (vocab.end(), comma.start(1)), "merges": (merges.end(), tail.start(1))}
-                    break
-        if any(data[start : start + 1] + data[end - 1 : end] not in (b"{}", b"[]") for start, end in spans.values()):
-            return False
         try:
-            self._take(spans)
+            self._outline = jsontext.to_text(b"".join([*pieces, self._data[position:]]), self.place)
+            self.document = jsontext.parse_object(self._outline, self.place)
         except FileError:
             return False
-        # With all of these before the model, the spans have swallowed nothing that matters.
         model = self.document.get("model")
-        in_model = isinstance(model, dict) and all(part in model for part in spans)
-        return in_model and all(key in self.document for key in (*_STAGES, "added_tokens"))
-
-    def _parsed_spans(self) -> Spans:
-        try:
-            model = _OUTLINE.decode(self._data).model
-        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-            jsontext.explain(self._data, self.place)
-            raise FileError(f"this is not a tokenizer's JSON ({error})", self.place, "Export it again") from None
-        return {
-            part: self._span(part, raw) for part, raw in (("vocab", model.vocab), ("merges", model.merges)) if len(raw)
-        }
-
-    def _span(self, part: str, raw: msgspec.Raw) -> tuple[int, int]:
-        for match in _KEYS[part].finditer(self._data):
-            if self._data.startswith(raw, match.end()):
-                return match.end(), match.end() + len(raw)
-        raise FileError(f"the key `{part}` is spelt with escapes", self.place, "Export it again")
+        if not isinstance(model, dict):
+            return False
+        return all(model[part] == _held_by(part) if part in model else part not in spans for part in TABLES)
 
     def remember(self, key: str, derive: Callable[[], T]) -> T:
         """What `derive` makes of this file, worked out once for all loaders."""
@@ -165,4 +115,8 @@ class TokenizerJson:
 
 
 def _placeholder(part: str) -> bytes:
-    return b'"\\u0000tokmig %s\\u0000"' % part.encode()
+    return json.dumps(_held_by(part)).encode()
+
+
+def _held_by(part: str) -> str:
+    return f"\0tokmig {part}\0"

@@ -2,9 +2,10 @@
 
 import base64
 import binascii
+import codecs
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -21,9 +22,12 @@ UNKNOWN_IDS = limits.HIGHEST_ID + 1
 Merge = tuple[str, str]
 
 # Special tokens sit at one end of a vocabulary or the other.
-_EDGE_BYTES = 16_384
+_EDGE_BYTES = 24_576
 _MOST_SCANS = 16
-_ID_AFTER_KEY = re.compile(rb"\s*:\s*(\d{1,10})\s*[,}]")
+_QUOTE, _BACKSLASH = b'"\\'
+_STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"')
+_KEY_AND_ID = re.compile(_STRING.pattern + rb"\s*:\s*(\d{1,10})\s*[,}]")
+_NEEDLESS_ESCAPE = re.compile(rb"/|u(?!00[01])")
 
 
 class Vocabulary:
@@ -49,6 +53,11 @@ class Vocabulary:
 
     @property
     def scores(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def shadowed(self) -> dict[int, str]:
+        """The ids whose text comes again under a later id. They still decode, and still count."""
         return {}
 
     @property
@@ -83,6 +92,10 @@ class StatedVocabulary(Vocabulary):
 
 def by_position(texts: Sequence[str]) -> dict[str, int]:
     return dict(zip(texts, range(len(texts)), strict=True))
+
+
+def _shadowed(texts: Sequence[str], ids: dict[str, int]) -> dict[int, str]:
+    return {} if len(texts) == len(ids) else {i: text for i, text in enumerate(texts) if ids[text] != i}
 
 
 class Deferred(Vocabulary):
@@ -164,28 +177,67 @@ class JsonVocabulary(Vocabulary):
     def scores(self) -> dict[str, float]:
         return dict(self.entries) if self.is_scored else {}
 
+    @cached_property
+    def shadowed(self) -> dict[int, str]:
+        return _shadowed([piece for piece, _ in self.entries], self.ids) if self.is_scored else {}
+
+    def _escapes(self, start: int, end: int) -> Iterator[int]:
+        """The position of the byte after each backslash."""
+        data, at = self._span[0], start
+        while (at := data.find(b"\\", at, end) + 2) > 1:
+            yield at - 1
+
     def _strings_between(self, start: int, end: int) -> int:
         data = self._span[0]
-        quotes, at = data.count(b'"', start, end), start
-        while (at := data.find(b"\\", at, end) + 2) > 1:
-            quotes -= data.startswith(b'"', at - 1)
-        return quotes // 2
+        return (data.count(b'"', start, end) - sum(data[at] == _QUOTE for at in self._escapes(start, end))) // 2
 
-    def _peek(self, text: str) -> int | None:
-        if not text or text[0] in ",: \t\r\n":  # the needle could then start at another string's closing quote
-            return None
+    @cached_property
+    def _has_needless_escapes(self) -> bool:
+        """A piece could then be there a second time, in another spelling."""
+        data, start, end = self._span
+        return any(_NEEDLESS_ESCAPE.match(data, at) for at in self._escapes(start, end))
+
+    @property
+    def _marker_openings(self) -> str:
+        """How special tokens start. Among Unigram's lists, a square bracket is too common to look for."""
+        return "<" if self.is_scored else "<["
+
+    @cached_property
+    def _late_markers(self) -> dict[bytes, int]:
+        """Past the start of the vocabulary: the last position of each string that starts as special tokens do."""
+        data, start, end = self._span
+        found = {}
+        for opening in self._marker_openings:
+            for at in jsontext.positions(data, opening.encode(), start + _EDGE_BYTES, end):
+                if data[at - 1] == _QUOTE and data[at - 2] != _BACKSLASH and (match := _STRING.match(data, at - 1)):
+                    found[match[0]] = at - 1
+        return found
+
+    def _last_position(self, text: str) -> int:
+        """Of a piece that is there twice, loaders take the last. -1 leaves the answer to a full parse."""
         data, start, end = self._span
         needle = jsontext.encode(json.encoder.encode_basestring(text))
-        head = min(end, start + _EDGE_BYTES)
-        at = data.rfind(needle, max(start, end - _EDGE_BYTES), end)
-        if at < 0:
-            at = data.rfind(needle, start, head)
-        if at < 0 or data.startswith(b"\\", at - 1):
+        if b"\\" in needle or (self.is_scored and self._has_needless_escapes):
+            return -1
+        if text.startswith(tuple(self._marker_openings)):
+            if needle in self._late_markers:
+                return self._late_markers[needle]
+            end = min(end, start + _EDGE_BYTES + len(needle))
+        elif text[:1] in ",: " or len(self._found) > _MOST_SCANS:
+            return -1  # with one of these first, the needle could start at another string's closing quote
+        at = data.rfind(needle, start, end)
+        return -1 if at < 0 or data[at - 1] == _BACKSLASH else at
+
+    def _peek(self, text: str) -> int | None:
+        data, start, end = self._span
+        if (at := self._last_position(text)) < 0:
             return None
         if not self.is_scored:
-            match = _ID_AFTER_KEY.match(data, at + len(needle))
+            match = _KEY_AND_ID.match(data, at)
             return int(match[1]) if match else None
-        return self._strings_between(start, at) if at < head else self.size - self._strings_between(at, end)
+        if at < start + _EDGE_BYTES:
+            return self._strings_between(start, at)
+        return self.size - self._strings_between(at, end) if at > end - _EDGE_BYTES else None
 
 
 class LineVocabulary(Vocabulary):
@@ -193,7 +245,7 @@ class LineVocabulary(Vocabulary):
 
     def __init__(self, file: File) -> None:
         super().__init__()
-        text = jsontext.with_plain_line_ends(file.text)
+        text = _as_loaders_read(file)
         if not text.strip():
             raise FileError("the file is empty", f"{file.place}:1", "Download or copy it again")
         self._lines = "\n" + text.removesuffix("\n") + "\n"
@@ -202,9 +254,19 @@ class LineVocabulary(Vocabulary):
     def ids(self) -> dict[str, int]:
         return by_position(self._lines[1:-1].split("\n"))
 
+    @cached_property
+    def shadowed(self) -> dict[int, str]:
+        return _shadowed(self._lines[1:-1].split("\n"), self.ids)
+
     def _peek(self, text: str) -> int | None:
         at = self._lines.rfind(f"\n{text}\n") if len(self._found) < _MOST_SCANS and "\n" not in text else -1
         return None if at < 0 else self._lines.count("\n", 0, at)
+
+
+def _as_loaders_read(file: File) -> str:
+    """They take a byte-order mark for text, so it becomes part of the first line."""
+    mark = "\ufeff" if file.data.startswith(codecs.BOM_UTF8) else ""
+    return mark + jsontext.with_plain_line_ends(file.text)
 
 
 def json_vocabulary(file: File) -> Vocabulary:
@@ -233,5 +295,5 @@ def tiktoken_vocabulary(file: File) -> Vocabulary:
 
 
 def merges_of(file: File) -> list[Merge]:
-    lines = jsontext.with_plain_line_ends(file.text).split("\n")
+    lines = _as_loaders_read(file).split("\n")
     return [line.partition(" ")[::2] for line in lines[lines[0].startswith("#version") :] if line]
