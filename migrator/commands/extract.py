@@ -7,7 +7,7 @@ from migrator.errors import WriteError
 from migrator.locations.locate import HUB, PathLike, locate_one
 from migrator.model import TokenSet
 from migrator.preset import layers
-from migrator.preset.expand import expand
+from migrator.preset.expand import expansion_of
 from migrator.preset.extraction import preset_for
 from migrator.preset.writing import to_yaml
 from migrator.readers.tokenizer import Tokenizer
@@ -33,7 +33,7 @@ def preset_text(path: str, out: str | None) -> str:
         base = os.path.relpath(base, os.path.dirname(out) or os.curdir) if out else os.path.abspath(base)
     text = to_yaml(preset_for(tokenizer, base))
     # The text must give the same tokens back on its own, with no base to fill in what it leaves out.
-    again, _ = expand([layers.layer_of(text, "the extracted preset")], None)
+    again = expansion_of([layers.layer_of(text, "the extracted preset")], None).tokens
     old, new = _essence(tokenizer.tokens), _essence(again)
     proof.refuse([f"its {part} would not come back the same" for part in old if old[part] != new[part]], path)
     return text

@@ -11,9 +11,10 @@ from migrator.locations.locate import PathLike, locate_one
 from migrator.model import Token, TokenSet
 from migrator.preset.source import open_source, preset_path
 from migrator.preset.token_table import Row, rows_of
+from migrator.readers.llama_cpp.tokenizer import GgufTokenizer, tokenizer_of
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import sources
-from migrator.wording import some
+from migrator.wording import counted, some, some_tokens
 
 _SHORTEST_FOLDED_RUN = 3
 
@@ -32,13 +33,30 @@ def show(path: PathLike) -> Overview:
     """The roles, ids and flags of a tokenizer or a preset."""
     path = os.fspath(path)
     if not preset_path(path):
-        return _of_tokenizer(Tokenizer.of(locate_one(path).open()), path)
+        tokenizer = tokenizer_of(locate_one(path).open_any())
+        return _of_gguf(tokenizer, path) if isinstance(tokenizer, GgufTokenizer) else _of_tokenizer(tokenizer, path)
     source = open_source(path)
     base = source.base.tokens if source.base else TokenSet()
     tokens = source.tokens
     rows = rows_of(tokens, _SHORTEST_FOLDED_RUN, lambda text: "base" if text in base.tokens else "preset")
     origins = {role: "base" if base.roles.get(role) == text else "preset" for role, text in tokens.roles.items()}
     return Overview(path, tokens, list(rows), origins, [])
+
+
+def _of_gguf(tokenizer: GgufTokenizer, path: str) -> Overview:
+    folder, reading, tokens = tokenizer.folder, tokenizer.reading, tokenizer.tokens
+    origins = {
+        role: folder.name if reading.stated_role_ids.get(role) == reading.role_id(role) else "llama.cpp default"
+        for role in tokens.roles
+    }
+    notes = [f"as {reading.built_by} reads it"]
+    if ordinary := [reading.vocabulary.texts[i] for i in reading.stop_ids if i not in tokens.table]:
+        notes.append(f"it also stops at the ordinary {some_tokens(ordinary)}")
+    if fillers := reading.vocabulary.fillers:
+        notes.append(f"{counted(len(fillers), 'unused id')} can take new tokens")
+    if folder.missing_parts:
+        notes.append(f"the model is split, and lacks {some(folder.missing_parts)}")
+    return Overview(path, tokens, list(rows_of(tokens, _SHORTEST_FOLDED_RUN, lambda _: folder.name)), origins, notes)
 
 
 def _of_tokenizer(tokenizer: Tokenizer, path: str) -> Overview:

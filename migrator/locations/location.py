@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from migrator.errors import TokmigError
 from migrator.formats import names
 from migrator.formats.folder import File, Folder
+from migrator.formats.gguf.folder import GgufFolder
+from migrator.formats.large_file import LargeFile
 
 _USUAL_VOCABULARIES = frozenset({names.VOCAB_JSON, names.VOCAB_TXT, *names.SENTENCEPIECE_NAMES})
 
@@ -37,3 +39,21 @@ class Location:
             return Folder.at(self.directory)
         paths = {name: os.path.join(self.directory, alias) for name, alias in self.aliases.items()}
         return Folder(self.directory, {name: File.at(path, name) for name, path in paths.items()})
+
+    def open_any(self) -> Folder:
+        """For the commands that also take a GGUF file."""
+        return self.open()
+
+
+@dataclass(frozen=True)
+class GgufLocation(Location):
+    """`parts` are one model's files by name, in order."""
+
+    parts: Mapping[str, LargeFile] = field(default_factory=dict)
+
+    def open(self) -> Folder:
+        hint = "To get a changed copy, run `tokmig generate SOURCE --onto` this file; SOURCE is a folder or a preset"
+        raise TokmigError("this is a GGUF file, and this needs a tokenizer's folder", self.place, hint)
+
+    def open_any(self) -> GgufFolder:
+        return GgufFolder(self.place, self.parts)

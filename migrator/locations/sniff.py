@@ -7,15 +7,27 @@ from migrator import limits
 from migrator.errors import FileError
 from migrator.formats import names
 from migrator.formats.folder import File
+from migrator.formats.gguf.folder import is_gguf_name
+from migrator.formats.gguf.header import MAGIC
 from migrator.formats.jsontext import Json
 from migrator.formats.sentencepiece_model import is_tiktoken
 
-PRESET = "preset"
+PRESET, GGUF = "preset", "gguf"
 _PRESET_KEYS = ("roles", "tokens", "base", "extends", "rename", "first_id", "wrap")
 
 
+def is_gguf(path: str) -> bool:
+    """Ollama keeps its GGUF files under names with no extension."""
+    if is_gguf_name(path):
+        return True
+    with open(path, "rb") as stream:
+        return re.match(MAGIC + rb".\0\0\0", stream.read(8), re.DOTALL) is not None
+
+
 def format_of(path: str) -> str:
-    """The name that such a file usually has, or PRESET."""
+    """The name that such a file usually has, or PRESET or GGUF."""
+    if is_gguf(path):
+        return GGUF
     is_yaml = path.lower().endswith((".yaml", ".yml"))
     if is_yaml and os.path.getsize(path) > limits.PRESET_BYTES:
         return PRESET
