@@ -1,61 +1,11 @@
-"""Through the real client, oldest and newest, against a mock on loopback."""
+"""Reading from the Hub."""
 
 import json
-import os
-import subprocess
-import sys
-import tomllib
-from pathlib import Path
 
 import pytest
 
-import migrator
-from migrator.readers.transformers.environments import environment
+from migrator.locations.hub.address import Address
 from tests import folders as f
-from tests.hub.mock import COMMIT, Hub
-
-ROOT = Path(migrator.__file__).parent.parent
-TOKEN = "hf_" + "s3cr3t" * 6
-
-
-@pytest.fixture(scope="module", params=["oldest", "newest"])
-def python(request):
-    if request.param == "newest":
-        return sys.executable
-    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    oldest = [line.replace(">=", "==").partition(",")[0] if "huggingface" in line else line for line in needed]
-    return environment("-".join(line for line in oldest if "==" in line).replace("==", "-"), oldest)
-
-
-@pytest.fixture
-def hub(make):
-    legacy = f.snapshot(make(f.generic(files={f.MAP: {"eos_token": "<e>"}, "model.safetensors": b"weights"})))
-    server = Hub(
-        {
-            "org/a": legacy,
-            "org/done": f.snapshot(make(f.generic({f.DECODER: {}}))),
-            "org/gated": legacy,
-            "org/pipeline": {f"{part}/{name}": data for part in ("tok", "tok_2") for name, data in legacy.items()},
-            "org/vision": {"config.json": b"{}"},
-        }
-    )
-    server.gated.add("org/gated")
-    yield server
-    server.shutdown()
-    server.server_close()
-
-
-@pytest.fixture
-def run(python, hub, tmp_path):
-    def run(*arguments, answer=""):
-        settings = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "hf"), "HF_TOKEN": TOKEN, "PYTHONPATH": str(ROOT)}
-        settings |= {"NO_PROXY": "127.0.0.1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-        command = [python, "-m", "migrator", *arguments]
-        done = subprocess.run(command, input=answer, capture_output=True, text=True, env=os.environ | settings)
-        assert TOKEN not in done.stdout + done.stderr and "Traceback" not in done.stderr
-        return done
-
-    return run
 
 
 def statuses(done):
@@ -92,27 +42,32 @@ def test_the_reading_commands_take_a_hub_path(run):
     assert "decoder-missing" in run("check", "hf://org/a").stdout
 
 
-def test_one_pull_request_a_repository_and_no_duplicate(run, hub):
-    hub.limited += ["POST .*/commit/", "discussions"]
-    for word in ("opened", "already proposed"):
-        done = run("migrate", "hf://org/*", "--pr", "--yes", "--prune")
-        assert done.stdout.count(f"{word}: {hub.url}") == 3
-    assert [(pr["repository"], pr["parentCommit"]) for pr in hub.pull_requests] == [
-        ("org/a", COMMIT),
-        ("org/pipeline", COMMIT),
-    ]
-    first = hub.pull_requests[0]
-    assert first["files"][f.MAP] is None and f.ids_in(json.loads(first["files"][f.CONFIG])) == {"<e>": 260}
-    assert "no change for transformers 4.44, 4.57, 4.57-slow, 5.0 and 5.27" in first["description"]
+def test_the_hubs_own_way_to_write_a_path(run, hub):
+    hub.repositories["spaces/org/demo"] = hub.repositories["org/a"]
+    places = {
+        "hf://models/org/a": "hf://org/a",
+        "hf://org/pipeline@main/tok": "hf://org/pipeline/tok@main",
+        "hf://org/pipeline/tok_2@dev": "hf://org/pipeline/tok_2@dev",
+        "hf://org/a@feat%2Fx": "hf://org/a@feat%2Fx",
+        "hf://org/pipeline/tok@feat/x": "hf://org/pipeline/tok@feat%2Fx",
+        "hf://org/pipeline@refs/pr/3/tok_2": "hf://org/pipeline/tok_2@refs/pr/3",
+        "hf://org/pipeline/tok/tokenizer.json": "hf://org/pipeline/tok",
+        "hf://spaces/org/demo": "hf://spaces/org/demo",
+    }
+    done = run("migrate", *places)
+    assert done.stdout.splitlines() == [f"would migrate {place}" for place in places.values()]
 
 
-def test_it_asks_first(run, hub):
-    for arguments, answer in ((["--check", "--yes"], ""), ([], ""), ([], "n\n")):
-        assert run("migrate", "hf://org/a", "--pr", *arguments, answer=answer).returncode and not hub.pull_requests
-    assert run("migrate", "hf://org/a", "--pr", answer="y\n").returncode == 0 and len(hub.pull_requests) == 1
+@pytest.mark.parametrize("revision", [None, "main", "a/b", "refs/pr/1", "refs/heads/x", "50%", "a@b"])
+def test_a_printed_address_names_the_same_folder(revision):
+    address = Address("org/name", "sub/folder", revision)
+    assert Address.parse(str(address)) == address
+    assert Address.parse(f"{address}/file.json").inside == "sub/folder/file.json"
 
 
-def test_a_refusal_is_reported_without_the_token(run, hub):
-    hub.repositories["org/locked"] = hub.repositories["org/a"]
-    done = run("migrate", "hf://org/locked", "hf://org/a", "--pr", "--yes")
-    assert "403 (refused Bearer ***)" in done.stderr and len(hub.pull_requests) == 1
+def test_a_short_outage_is_waited_out_and_a_long_one_reported(run, hub):
+    hub.outages += [("GET /api/models/org/a", 502), ("HEAD /org/a/", 503)]
+    assert run("migrate", "hf://org/a").returncode == 0 and hub.outages == []
+    hub.outages += [("GET /api/models/org/a", 503)] * 20
+    done = run("migrate", "hf://org/a", "hf://org/done", "--json")
+    assert statuses(done) == {"a": "failed", "done": "unchanged"} and "answered 503" in done.stdout

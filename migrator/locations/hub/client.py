@@ -1,37 +1,48 @@
-"""Calls to the Hub that wait out rate limits and fail in a user's words."""
+"""Calls to the Hub that wait out rate limits and short outages, and fail in a user's words."""
 
 import re
 import sys
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from huggingface_hub import errors, get_token
 from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
-from migrator.errors import HubError
+from migrator.errors import HubError, TokmigError
+from migrator.locations import interrupts
 
 T = TypeVar("T")
 
-_ATTEMPTS = 10
+# By status: a rate limit always ends, but an outage may not.
+_ATTEMPTS = {429: 10, 500: 4, 502: 4, 503: 4, 504: 4}
 _LONGEST_WAIT_SECONDS = 330  # the Hub's limits are per five minutes
+NO_SUCH_REVISION = "there is no such revision"
 _LOG_IN = "log in with `hf auth login` or set HF_TOKEN"
 
 
-def patiently(call: Callable[[], T], place: str) -> T:
+def patiently(call: Callable[[], T], place: str, changes_the_hub: bool = False) -> T:
+    """Ctrl-C does not break off a call that `changes_the_hub`, since its outcome must be reported."""
     disable_progress_bars()
     attempt = 0
     while True:
         try:
-            return call()
+            with nullcontext() if changes_the_hub else interrupts.allowed():
+                return call()
+        except TokmigError:
+            raise
         except Exception as error:
             response = _response_of(error)
+            status = getattr(response, "status_code", 0)
             attempt += 1
-            if getattr(response, "status_code", None) != 429 or attempt == _ATTEMPTS:
+            if attempt >= _ATTEMPTS.get(status, 1):
                 raise _explained(error, response, place) from None
             wait = min(_asked_wait(response) or 2**attempt, _LONGEST_WAIT_SECONDS)
-            print(f"The Hub's rate limit is reached; waiting {wait} s", file=sys.stderr)
-            time.sleep(wait)
+            reason = "The Hub's rate limit is reached" if status == 429 else f"The Hub answered {status}"
+            print(f"{reason}; waiting {wait} s", file=sys.stderr)
+            with interrupts.allowed():
+                time.sleep(wait)
 
 
 def _response_of(error: BaseException | None) -> Any:
@@ -56,7 +67,7 @@ def _explained(error: Exception, response: Any, place: str) -> HubError:
     if isinstance(error, errors.RepositoryNotFoundError):
         return HubError("there is no such repository, or it is private", place, f"Check the name, or {_LOG_IN}")
     if isinstance(error, errors.RevisionNotFoundError):
-        return HubError("there is no such revision", place)
+        return HubError(NO_SUCH_REVISION, place)
     if isinstance(error, errors.HFValidationError):
         return HubError("this is not a repository name", place, "Write hf://org/name")
     if isinstance(error, errors.OfflineModeIsEnabled):

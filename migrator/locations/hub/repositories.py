@@ -1,70 +1,87 @@
 """Tokenizer folders in Hub repositories. A file is downloaded when it is first read."""
 
+import io
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from itertools import islice
+from typing import BinaryIO
 
-from huggingface_hub import HfApi, ModelInfo
+from huggingface_hub import HfApi, ModelInfo, hf_hub_url
 
 from migrator.errors import HubError, TokmigError
 from migrator.formats import names
 from migrator.formats.folder import File, Folder
 from migrator.formats.large_file import LargeFile
-from migrator.locations.hub.client import patiently
-from migrator.locations.locate import HUB
+from migrator.locations.hub.address import HUB, Address
+from migrator.locations.hub.client import NO_SUCH_REVISION, patiently
+from migrator.locations.hub.ranges import RangeReader
 from migrator.locations.location import Location, holds_tokenizer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HubLocation(Location):
-    """`commit` is the one that every file is read at. `listing` is the folder's file names."""
+    """`address` names the folder, `listing` its files and `below` those of its subfolders. All are read at `commit`."""
 
-    repository: str = ""
-    revision: str | None = None
-    commit: str = ""
-    subfolder: str = ""
-    listing: tuple[str, ...] = ()
+    address: Address
+    commit: str
+    listing: tuple[str, ...]
+    below: tuple[str, ...] = ()
 
     def open(self) -> Folder:
         wanted = sorted(filter(names.belongs_to_tokenizer, self.listing))
-        files = {name: File(name, f"{self.place}/{name}", cache(partial(self._download, name))) for name in wanted}
-        return Folder(self.place, files, {name: self._large(name) for name in self.listing if name not in files})
+        files = {name: File(name, self._place_of(name), cache(partial(self._download, name))) for name in wanted}
+        others = {name: self._large(name) for name in (*self.listing, *self.below) if name not in files}
+        return Folder(self.place, files, others)
+
+    def path_of(self, name: str) -> str:
+        """From the repository's root."""
+        return posixpath.join(self.address.inside, name)
+
+    def _place_of(self, name: str) -> str:
+        return f"{self.address}/{name}"
 
     def _large(self, name: str) -> LargeFile:
-        path = cache(partial(self._download, name))
-        return LargeFile(f"{self.place}/{name}", lambda: LargeFile.at(path()).open(), path)
+        return LargeFile(self._place_of(name), partial(self._stream, name), cache(partial(self._download, name)))
+
+    def _stream(self, name: str) -> BinaryIO:
+        repository, kind = self.address.repository, self.address.repository_type
+        url = hf_hub_url(repository, self.path_of(name), repo_type=kind, revision=self.commit)
+        return io.BufferedReader(RangeReader(url, self._place_of(name)))
 
     def _download(self, name: str) -> str:
-        path = posixpath.join(self.subfolder, name)
-        return str(patiently(lambda: HfApi().hf_hub_download(self.repository, path, revision=self.commit), self.place))
+        repository, kind = self.address.repository, self.address.repository_type
+        download = partial(
+            HfApi().hf_hub_download, repository, self.path_of(name), repo_type=kind, revision=self.commit
+        )
+        return str(patiently(download, self.place))
 
 
-def hub_locations(reference: str) -> Iterator[Location]:
-    """hf://org/name[/folder][@revision], where a name with `*` means all of the organisation's that match."""
-    path, _, revision = reference.removeprefix(HUB).partition("@")
-    parts = path.strip("/").split("/")
-    repository, inside = "/".join(parts[:2]), "/".join(parts[2:])
-    if "*" not in repository:
-        locations = _in_repository(repository, revision or None, inside, None)
+def hub_locations(path: str) -> Iterator[Location]:
+    """The tokenizers at an hf:// path. A name with `*` means all of the organisation's models that match."""
+    address = Address.parse(path)
+    if "*" not in address.repository:
+        locations = _in_repository(path, address.repository)
         if not locations:
-            raise TokmigError("there is no tokenizer in this repository", reference)
+            raise TokmigError(f"there is no tokenizer {'here' if address.inside else 'in this repository'}", path)
         yield from locations
         return
-    if len(parts) < 2 or "*" in parts[0]:
-        raise HubError("an organisation's name cannot hold `*`", reference, "Write hf://org/*")
+    organisation, _, pattern = address.repository.partition("/")
+    if "*" in organisation or address.repository_type != "model":
+        raise HubError("`*` can stand only in a model's name", path, "Write hf://org/*")
     found = False
-    for model in _models_of(parts[0], reference):
-        if fnmatchcase(name := model.id.partition("/")[2], parts[1]):
+    for model in _models_of(organisation, path):
+        if fnmatchcase(name := model.id.partition("/")[2], pattern):
             found = True
             try:
-                yield from _in_repository(model.id, revision or None, inside, model, name)
+                yield from _in_repository(path, model.id, model, name)
             except HubError as error:
                 yield Location(HUB + model.id, name, error=error)
     if not found:
-        raise HubError("no model that you can see has such a name", reference)
+        raise HubError("no model that you can see has such a name", path)
 
 
 def _models_of(organisation: str, place: str) -> Iterator[ModelInfo]:
@@ -88,30 +105,66 @@ def _models_of(organisation: str, place: str) -> Iterator[ModelInfo]:
         yield model
 
 
-def _in_repository(
-    repository: str, revision: str | None, inside: str, model: ModelInfo | None, lead: str = ""
-) -> list[Location]:
-    at = f"@{revision}" if revision else ""
-    if model is None or revision or model.siblings is None or not model.sha:
-        model = patiently(lambda: HfApi().model_info(repository, revision=revision), HUB + repository + at)
-    folders: dict[str, list[str]] = {}
-    for sibling in model.siblings or ():
-        folder, name = posixpath.split(sibling.rfilename)
-        if posixpath.basename(folder) == names.MORE_TEMPLATES:
-            folder, name = posixpath.dirname(folder), f"{names.MORE_TEMPLATES}/{name}"
-        folders.setdefault(folder, []).append(name)
-    if "onnx" in folders and "" in folders:
-        folders[""].append("onnx")
+def _commit_and_files(address: Address, listed: ModelInfo | None) -> tuple[str, list[str]]:
+    """An organisation's listing has them already, for the main branch."""
+    if listed and listed.sha and listed.siblings is not None and not address.revision:
+        return listed.sha, [file.rfilename for file in listed.siblings]
+    ask = partial(HfApi().repo_info, address.repository, revision=address.revision, repo_type=address.repository_type)
+    info = patiently(ask, str(address._replace(inside="")))
+    return str(info.sha), [file.rfilename for file in getattr(info, "siblings", None) or ()]
+
+
+def _in_repository(path: str, repository: str, listed: ModelInfo | None = None, lead: str = "") -> list[Location]:
+    """`path` gives the revision and the folder, and `lead` starts each location's `relative`."""
+    address = Address.parse(path)._replace(repository=repository)
+    try:
+        commit, files = _commit_and_files(address, listed)
+    except HubError as error:
+        # `@feature/x` is the folder `x` on the branch `feature`, or else the branch `feature/x`. Git allows only one.
+        other = Address.parse(path, whole_revision=True)._replace(repository=repository)
+        if error.cause != NO_SUCH_REVISION or other == address:
+            raise
+        address = other
+        commit, files = _commit_and_files(address, listed)
+    inside = address.inside
+    names_a_file = inside in files
+    if names_a_file:  # a tokenizer's file stands for its folder
+        folder, name = _folder_and_name(inside)
+        inside = folder if names.belongs_to_tokenizer(name) else inside
+    own, below = _by_folder(files)
     return [
         HubLocation(
-            place=HUB + posixpath.join(repository, folder).rstrip("/") + at,
+            place=str(address._replace(inside=folder)),
             relative=posixpath.join(lead, folder.removeprefix(inside).strip("/")).rstrip("/"),
-            repository=repository,
-            revision=revision,
-            commit=str(model.sha),
-            subfolder=folder,
+            address=address._replace(inside=folder),
+            commit=commit,
             listing=tuple(listing),
+            below=tuple(below[folder]),
         )
-        for folder, listing in sorted(folders.items())
-        if holds_tokenizer(listing) and (not inside or f"{folder}/".startswith(f"{inside}/"))
+        for folder, listing in sorted(own.items())
+        if holds_tokenizer(listing) and _is_named(folder, inside, alone=names_a_file)
     ]
+
+
+def _is_named(folder: str, inside: str, alone: bool) -> bool:
+    return folder == inside or (not alone and (not inside or folder.startswith(f"{inside}/")))
+
+
+def _folder_and_name(file: str) -> tuple[str, str]:
+    folder, name = posixpath.split(file)
+    if posixpath.basename(folder) == names.MORE_TEMPLATES:
+        return posixpath.dirname(folder), f"{names.MORE_TEMPLATES}/{name}"
+    return folder, name
+
+
+def _by_folder(files: list[str]) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """By folder: the names of its own files, and the paths from it to the files in its subfolders."""
+    own: dict[str, list[str]] = defaultdict(list)
+    below: dict[str, list[str]] = defaultdict(list)
+    for file in files:
+        folder, name = _folder_and_name(file)
+        own[folder].append(name)
+        while folder:
+            folder = posixpath.dirname(folder)
+            below[folder].append(file.removeprefix(f"{folder}/") if folder else file)
+    return own, below
