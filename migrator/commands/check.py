@@ -44,7 +44,7 @@ class Check:
 
     def __call__(self, location: Location) -> Result:
         with self.delivery.holding(location.directory if self.fix else None):
-            checked = CheckedFolder(location.open())
+            checked = original = CheckedFolder(location.open())
             edit = Edit(checked.folder)
             fixed: list[Finding] = []
             notes: list[str] = []
@@ -52,6 +52,8 @@ class Check:
                 edit, fixed, notes = runner.fix(checked, self.rules, self.select)
                 checked = CheckedFolder(edit.folder) if fixed else checked
             findings, broken = runner.find(checked, self.rules)
+            if fixed:
+                fixed += runner.fixed_in_passing(runner.find(original, self.rules)[0], fixed, findings)
             if self.fix:  # what is left of a fix that was tried cannot be fixed
                 findings = [
                     f if f.fix == "ask" and f.rule not in self.select else replace(f, fix="no") for f in findings

@@ -76,3 +76,8 @@ def with_model_ids(folder: Folder, ids: Json) -> Folder:
         if not section or config.get(key) is not None:
             config[key] = value
     return folder.with_json(names.MODEL_CONFIG, config) if ids else folder
+
+
+def with_ids_in(name: str, folder: Folder, ids: Json) -> Folder:
+    """The folder with these keys in the one of the two files that is named."""
+    return with_model_ids(folder, ids) if name == names.MODEL_CONFIG else with_generation(folder, ids)

@@ -11,7 +11,7 @@ from migrator.wording import some_tokens
 
 
 def _repeated(checked: CheckedFolder) -> list[str]:
-    if names.ADDED not in checked.folder or not checked.reading.knows_vocabulary:
+    if names.ADDED not in checked.folder or not checked.knows_class:
         return []
     vocabulary = checked.tokenizer.plain_reading.vocabulary
     return [text for text in checked.folder.json(names.ADDED) if vocabulary.id_of(text) is not None]

@@ -11,6 +11,7 @@ from migrator.errors import FileError, TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
+from migrator.formats.spelling import decoder_of
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.tokenizer import Tokenizer
@@ -18,6 +19,7 @@ from migrator.readers.transformers import sources
 from migrator.readers.transformers.arguments import declarations
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
+from migrator.readers.transformers.versions import LOADERS
 from migrator.rules.kinds import Kind, kind_of
 from migrator.wording import some
 
@@ -75,18 +77,45 @@ class CheckedFolder:
         return sources.tokenizer_json(self.folder)
 
     @property
+    def tokenizer_json_loads(self) -> bool:
+        return True
+
+    @property
+    def knows_class(self) -> bool:
+        """Whether the reading is more than a guess. A class that tokmig does not know may do anything in its code."""
+        reading = self.reading
+        is_own_code = reading.refusal is not None and reading.refusal.cause in (Cause.OWN_CODE, Cause.CLASS_UNKNOWN)
+        return reading.knows_vocabulary and (reading.verified or (reading.cls.rust and not is_own_code))
+
+    @cached_property
+    def pinned(self) -> set[str]:
+        """The tokens whose id the decoder, tokenizer.json's list or, with no decoder, added_tokens.json states."""
+        in_file = {token.content for _, token in self.tokenizer_json.added} if self.tokenizer_json else set()
+        if not self.has_decoder:
+            return in_file | set(self.folder.json(names.ADDED))
+        return in_file | {token.content for token in self.folder[names.CONFIG].parsed(decoder_of).values()}
+
+    @property
     def declaring_files(self) -> list[str]:
         """The files whose roles and lists the loaders read."""
         return [name for name in (names.CONFIG, *([] if self.has_decoder else [names.MAP])) if name in self.folder]
 
     def failures(self, *causes: Cause) -> list[tuple[LoadFailure, str]]:
         """Each distinct fault of these causes, with the loaders that it stops, in prose."""
-        refusals = {loader: reading.refusal for loader, reading in self.readings.loaded.items() if reading.refusal}
-        found: dict[str, tuple[LoadFailure, list[str]]] = {}
-        for loader, failure in sorted((refusals | self.readings.failures).items(), key=lambda item: item[0].name):
-            if failure.cause in causes:
-                found.setdefault(failure.text, (failure, []))[1].append(loader.name)
-        return [(failure, some(loaders)) for failure, loaders in found.values()]
+        distinct = {failure.text: failure for failure in self.refusals.values() if failure.cause in causes}
+        return [(failure, self.failing(failure)) for failure in distinct.values()]
+
+    def failing(self, *failures: LoadFailure) -> str:
+        """The loaders that any of these stops, in prose."""
+        texts = {failure.text for failure in failures}
+        return some(name for name, failure in self.refusals.items() if failure.text in texts)
+
+    @cached_property
+    def refusals(self) -> dict[str, LoadFailure]:
+        """By loader, why it does not read the folder as it stands."""
+        found = {loader: reading.refusal for loader, reading in self.readings.loaded.items() if reading.refusal}
+        found |= self.readings.failures
+        return {loader.name: found[loader] for loader in LOADERS if loader in found}
 
     def with_config(self, config: Json) -> Folder:
         """The folder with this config, and with what else a loader that can now read it needs to agree."""

@@ -32,7 +32,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         moved = any(one.ids.get(text, token_id) != token_id for one in checked.readings.working.values())
         return "error" if moved else "warning"
 
-    vocabulary = reading.vocabulary if reading.knows_vocabulary and (reading.verified or reading.cls.rust) else None
+    vocabulary = reading.vocabulary if checked.knows_class else None
     for name, pairs in stated.items():
         owners: dict[int, str] = {}
         ids: dict[str, int] = {}

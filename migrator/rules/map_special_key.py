@@ -1,4 +1,4 @@
-"""Several releases pass `special=True` along with a map object's own keys, and raise on the duplicate."""
+"""Several transformers versions pass `special=True` along with a map object's own keys, and raise on the duplicate."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from migrator.wording import some_tokens
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     objects = (token for token in config_tokens.spelt_tokens(checked.folder.json(names.MAP)) if isinstance(token, dict))
     if texts := [str(token.get("content")) for token in objects if "special" in token]:
-        harm = "Some transformers releases raise TypeError on it when they read the map"
+        harm = "Some transformers versions raise TypeError on it when they read the map"
         yield Problem(names.MAP, f"the object for {some_tokens(texts)} has a `special` key", harm, "Remove the key")
 
 

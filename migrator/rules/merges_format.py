@@ -1,4 +1,4 @@
-"""`tokenizers` 0.20 began to save merges as pairs, which earlier releases cannot parse."""
+"""`tokenizers` 0.20 began to save merges as pairs, which earlier versions cannot parse."""
 
 from collections.abc import Iterator
 

@@ -22,7 +22,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         harm = "transformers and transformers.js raise on that"
         yield Problem(names.CONFIG, f"an object without `__type` is in {_keys(untyped)}", harm, advice, "error")
     if typed := [key for key in objects if key not in untyped]:
-        harm = "TGI discards the config, and gguf and onnxruntime-extensions misread the role"
+        harm = "gguf, onnxruntime-extensions and swift-transformers can misread the role"
         after = checked.migration
         fixable = isinstance(after, Folder) and any(not isinstance(after.config.get(key), dict) for key in typed)
         if not fixable:

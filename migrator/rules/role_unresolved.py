@@ -10,13 +10,8 @@ from migrator.wording import quoted
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     folder, reading = checked.folder, checked.reading
-    stated = {token.content for _, token in checked.tokenizer_json.added} if checked.tokenizer_json else set()
-    if checked.has_decoder:
-        stated |= {token.content for token in folder[names.CONFIG].parsed(spelling.decoder_of).values()}
-    else:
-        stated |= set(folder.json(names.ADDED))
-    # A class that tokmig does not know may have tokens of its own, in its code.
-    can_tell = reading.knows_vocabulary and (reading.verified or (reading.cls.rust and not reading.refusal))
+    # Beside a decoder, transformers no longer reads added_tokens.json, but it may well arrive at the same id.
+    stated = checked.pinned | {text for text, i in folder.json(names.ADDED).items() if reading.id_of(text) == i}
     declared = {key: (name, value) for name in checked.declaring_files for key, value in folder.json(name).items()}
     for name in checked.declaring_files:
         for key, value in folder.json(name).items():
@@ -29,7 +24,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
                     yield Problem(name, f"`{key}` is empty", harm, "Name the token")
     for key, (name, value) in declared.items():
         text = spelling.text_of(value) if key.endswith("_token") else None
-        if text and can_tell and text not in stated and reading.vocabulary.id_of(text) is None:
+        if text and checked.knows_class and text not in stated and reading.vocabulary.id_of(text) is None:
             harm = "transformers invents an id for it, and gguf and transformers.js have none"
             evidence = f"`{key}` is {quoted(text)}, which has no id in any file"
             yield Problem(name, evidence, harm, "Name an existing token, or add it with `tokmig generate`")

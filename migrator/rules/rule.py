@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from migrator.compare.proof import Allow, Aspect
 from migrator.errors import FileError
+from migrator.formats import names
 from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
 from migrator.readers.transformers.versions import (
     LOADERS,
     Loader,
@@ -40,6 +42,11 @@ class Fix(NamedTuple):
     folder: Folder
     allowed: Collection[Allow] = ()
     notes: Collection[str] = ()
+
+
+def with_settings(checked: CheckedFolder, settings: Json) -> Fix:
+    """The fix that writes these keys into the config, and may change nothing else."""
+    return Fix(checked.folder.with_json(names.CONFIG, checked.config | settings), [Allow(["setting"], rows=settings)])
 
 
 class Rule(NamedTuple):

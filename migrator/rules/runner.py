@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from migrator import rules
-from migrator.compare.differences import Difference
 from migrator.compare.proof import Allow, Edit
 from migrator.edits.release.model_ids import MUST_GROW
 from migrator.errors import FileError, TokmigError, suggest
 from migrator.formats.folder import Folder
 from migrator.results import Finding
+from migrator.rules import announcements
 from migrator.rules.checked_folder import CheckedFolder, Unreadable
 from migrator.rules.kinds import Kind
 from migrator.rules.rule import Fix
-from migrator.wording import quoted, some
+from migrator.wording import quoted
 
 _ORDER = {"error": 0, "warning": 1, "advice": 2}
 # What a config without a base lacks by its nature.
@@ -72,7 +72,7 @@ def find(checked: CheckedFolder, names: Iterable[str]) -> tuple[list[Finding], F
 
 
 def fix(checked: CheckedFolder, names: Iterable[str], asked: Collection[str]) -> tuple[Edit, list[Finding], list[str]]:
-    """The fixed folder, the findings that are gone, and a note on each change that a loader sees or fix withheld."""
+    """The fixed folder, the findings that are gone, and a note on each change and on each fix that is withheld."""
     fixed: list[Finding] = []
     notes, edit = [], Edit(checked.folder)
     for name in names:
@@ -90,24 +90,22 @@ def fix(checked: CheckedFolder, names: Iterable[str], asked: Collection[str]) ->
             left = _findings(name, after)
             if all(finding in left for finding in fixable):
                 raise TokmigError("the fix would not mend it")
+            told = [f"{name} {change}" for change in announcements.in_files(edit.folder, step.folder)]
         except TokmigError as error:
             notes.append(f"{name} is not fixed: {error.cause}")
             continue
         checked, edit = after, step
         fixed += [finding for finding in fixable if finding not in left]
-        notes += [f"{name} changes {change}" for change in _announced(step.last_changes)]
+        notes += told
+        notes += [f"{name} changes {change}" for change in announcements.seen_by_loaders(step.last_changes)]
         notes += [f"{name}: {note}" for note in made.notes]
     return edit, fixed, notes
 
 
-def _announced(changes: list[Difference]) -> list[str]:
-    by_aspect: dict[object, list[str]] = {}
-    for change in changes:
-        by_aspect.setdefault((change.aspect, change.loaders), []).append(str(change))
-    announced = [some(told, most=3) for told in by_aspect.values()]
-    if any(change.aspect == "pipeline" for change in changes):
-        announced.append("how text is split, so some texts may get other ids")
-    return announced
+def fixed_in_passing(before: list[Finding], fixed: list[Finding], after: list[Finding]) -> list[Finding]:
+    """The findings that another rule's fix took away, as when it had to write the decoder first."""
+    accounted = {finding.rule for finding in (*fixed, *after)}
+    return [finding for finding in before if finding.rule not in accounted]
 
 
 def check_output(

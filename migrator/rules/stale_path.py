@@ -1,4 +1,4 @@
-"""Old releases saved the paths of the machine that they ran on, and 4.x and 5.0 still open some of them."""
+"""Old transformers versions saved the paths of the machine that they ran on, and some are still opened."""
 
 from collections.abc import Iterator
 
@@ -36,7 +36,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
             if loaders
             else "No loader opens it, but it shows a private path"
         )
-        yield Problem(name, evidence, harm, "Remove the key", None if loaders else "warning")
+        yield Problem(name, evidence, harm, "Remove the key", None if loaders else "advice")
 
 
 def fix(checked: CheckedFolder) -> Folder:

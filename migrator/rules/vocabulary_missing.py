@@ -1,6 +1,7 @@
 """Without its vocabulary, 4.x raises, and 5.x may load a hollow tokenizer that knows only the special tokens."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from migrator.errors import FileError
 from migrator.formats import jsontext, names, sentencepiece_model
@@ -8,9 +9,11 @@ from migrator.formats.folder import File
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import LineVocabulary, Merge, json_vocabulary, merges_of
-from migrator.readers.failures import Cause
+from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
+from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import (
+    LOADERS,
     SLOW,
 )
 from migrator.rules.checked_folder import CheckedFolder
@@ -20,23 +23,39 @@ from migrator.wording import quoted
 _AGAIN = "Download or copy it again"
 
 
+def _is_opened(name: str, checked: CheckedFolder) -> bool:
+    """Whether some loader's class reads this file. A stray one hurts nobody, and unknown code may read it any way."""
+    if name == names.TOKENIZER or checked.folder[name].is_pointer:
+        return True
+    if classes.has_own_code(checked.folder):
+        return name == names.SENTENCEPIECE
+    wanted: set[str] = set()
+    for loader in LOADERS:
+        with suppress(LoadFailure, FileError):
+            cls = classes.choose(checked.folder, loader).cls
+            wanted.update(cls.files.values())
+    return name in wanted or name == names.SENTENCEPIECE or not wanted.intersection(checked.folder.files)
+
+
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     folder, damaged = checked.folder, False
     for name, file in folder.files.items():
-        if names.is_vocabulary(name):
+        if names.is_vocabulary(name) and _is_opened(name, checked):
             try:
                 _read_whole(file, checked)
             except FileError as error:
-                damaged = True
                 # Beside a tokenizer.json, the other files serve only the Python class.
                 is_spare = name != names.TOKENIZER and names.TOKENIZER in folder
+                damaged = damaged or not is_spare
                 harm = "`use_fast=False` and converters fail" if is_spare else "transformers cannot load the tokenizer"
                 yield Problem(name, evidence_of(error), harm, error.hint or _AGAIN, "warning" if is_spare else None)
     if damaged:
         return
     failures = checked.failures(Cause.NO_VOCABULARY, Cause.FILES_MISSING)
     if failures := [(failure, loaders) for failure, loaders in failures if loaders != SLOW.name]:
-        harm = f"transformers {', '.join(loaders for _, loaders in failures)} cannot load it, or load it hollow"
+        harm = (
+            f"transformers {checked.failing(*(failure for failure, _ in failures))} cannot load it, or load it hollow"
+        )
         yield Problem(failures[0][0].file, failures[0][0].text, harm, "Put the model's vocabulary files in this folder")
 
 

@@ -1,0 +1,34 @@
+"""`tokenizers` works out an untagged model from its fields. Readers in other languages go by the tag."""
+
+from collections.abc import Iterator
+
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.formats.tokenizer_json import TokenizerJson
+from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.rule import Problem, Rule
+
+
+def _implied_type(file: TokenizerJson) -> str:
+    model = file.document["model"]
+    if "merges" in model:
+        return "BPE"
+    if file.vocabulary.is_scored:
+        return "Unigram"
+    return "WordPiece" if "continuing_subword_prefix" in model else "WordLevel"
+
+
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    file = checked.tokenizer_json
+    if file and "type" not in file.document["model"]:
+        harm = "transformers.js 3 and the vocabulary readers of `gguf` go by it, and give wrong ids or raise"
+        yield Problem(names.TOKENIZER, "`model` has no `type`", harm, f"Write `{_implied_type(file)}`")
+
+
+def fix(checked: CheckedFolder) -> Folder:
+    file = checked.tokenizer_json
+    assert file
+    return file.in_folder(checked.folder, {"model": {"type": _implied_type(file)} | file.document["model"]})
+
+
+RULE = Rule("tokenizer.json does not say which kind of model it holds", "warning", find, fix, order=29)
