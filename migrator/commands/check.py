@@ -10,6 +10,7 @@ from migrator import targets
 from migrator.compare.proof import Edit
 from migrator.errors import TokmigError
 from migrator.formats import jsontext, names
+from migrator.formats.gguf.folder import GgufFolder
 from migrator.locations.batch import attempt, run_batch
 from migrator.locations.locate import Paths, as_list, locate_all
 from migrator.locations.location import Location
@@ -40,11 +41,11 @@ class Check:
             if are_presets:
                 yield from (attempt(self._of_preset, Location(path)) for path in group)
             else:
-                yield from run_batch(self, locate_all(list(group)), jobs)
+                yield from run_batch(self, locate_all(list(group), with_gguf=True), jobs)
 
     def __call__(self, location: Location) -> Result:
         with self.delivery.holding(location.directory if self.fix else None):
-            checked = original = CheckedFolder(location.open())
+            checked = original = CheckedFolder(location.open_any())
             edit = Edit(checked.folder)
             fixed: list[Finding] = []
             notes: list[str] = []
@@ -58,6 +59,8 @@ class Check:
                 findings = [
                     f if f.fix == "ask" and f.rule not in self.select else replace(f, fix="no") for f in findings
                 ]
+            if isinstance(checked.folder, GgufFolder) and not broken and not checked.folder.has_tokenizer:
+                notes.append("this GGUF file holds no tokenizer")
             result = Result(location.place, _status(findings), notes=notes, findings=findings, fixed=fixed)
             # A damaged vocabulary is a finding like any other. Any other broken file leaves the check undone.
             if broken and not any(finding.rule == "vocabulary-missing" for finding in findings):

@@ -29,7 +29,10 @@ def _wants_types(checked: CheckedFolder) -> bool | None:
 
 
 def _wrong_loaders(checked: CheckedFolder, wanted: bool) -> list[str]:
-    inputs = {one.reader: one.settings.get(_KEY) for one in checked.readings.working.values() if not one.loader.slow}
+    readings = [one for one in checked.readings.working.values() if not one.loader.slow]
+    if not wanted and checked.kind is Kind.ENCODER:  # in transformers 5, a forward pass ignores unknown arguments
+        readings = [one for one in readings if one.loader.generation == 4]
+    inputs = {one.reader: one.settings.get(_KEY) for one in readings}
     return [reader for reader, given in inputs.items() if isinstance(given, list) and (_TYPES in given) != wanted]
 
 

@@ -5,6 +5,7 @@ from enum import Enum
 
 from migrator.formats import names
 from migrator.formats.folder import Folder
+from migrator.formats.gguf.folder import GgufFolder
 
 _GENERATES = re.compile("CausalLM|LMHead|Generation|Seq2Seq|EncoderDecoder|MTModel")
 _SPELLS_OUT = re.compile("ForCTC|^Vits")
@@ -24,7 +25,7 @@ MAY_GENERATE = frozenset({Kind.GENERATOR, Kind.ADAPTER, Kind.UNKNOWN})
 
 
 def kind_of(folder: Folder) -> Kind:
-    if not folder.files and any(name.lower().endswith(".gguf") for name in folder.others):
+    if isinstance(folder, GgufFolder):
         return Kind.GGUF
     model = folder.json(names.MODEL_CONFIG)
     architectures = model.get("architectures")

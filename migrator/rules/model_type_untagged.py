@@ -21,8 +21,13 @@ def _implied_type(file: TokenizerJson) -> str:
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     file = checked.tokenizer_json
     if file and "type" not in file.document["model"]:
-        harm = "transformers.js 3 and the vocabulary readers of `gguf` go by it, and give wrong ids or raise"
-        yield Problem(names.TOKENIZER, "`model` has no `type`", harm, f"Write `{_implied_type(file)}`")
+        implied = _implied_type(file)
+        evidence, advice = "`model` has no `type`", f"Write `{implied}`"
+        if implied == "BPE":
+            harm = "transformers.js 3 can skip the merges and give wrong ids, and `gguf`'s vocabulary readers raise"
+            yield Problem(names.TOKENIZER, evidence, harm, advice)
+        else:
+            yield Problem(names.TOKENIZER, evidence, "Readers in other languages have to guess it", advice, "advice")
 
 
 def fix(checked: CheckedFolder) -> Folder:

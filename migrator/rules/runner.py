@@ -7,10 +7,10 @@ from migrator.compare.proof import Allow, Edit
 from migrator.edits.release.model_ids import MUST_GROW
 from migrator.errors import FileError, TokmigError, suggest
 from migrator.formats.folder import Folder
+from migrator.formats.gguf.folder import GgufFolder
 from migrator.results import Finding
 from migrator.rules import announcements
 from migrator.rules.checked_folder import CheckedFolder, Unreadable
-from migrator.rules.kinds import Kind
 from migrator.rules.rule import Fix
 from migrator.wording import quoted
 
@@ -59,8 +59,8 @@ def find(checked: CheckedFolder, names: Iterable[str]) -> tuple[list[Finding], F
     """The findings, worst first, and the broken file that kept some rules from running."""
     found, broken = [], None
     try:
-        if checked.kind is not Kind.GGUF:
-            _ = checked.readings  # so that an unreadable folder is never clean, whichever rules are chosen
+        # So that what is unreadable is never clean, whichever rules are chosen.
+        _ = checked.folder.header if isinstance(checked.folder, GgufFolder) else checked.readings
     except FileError as error:
         broken = error
     for name in names:

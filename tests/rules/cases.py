@@ -108,7 +108,7 @@ CASES = [
         f.generic(),
         "No loader opens it",
         fixed=True,
-        severity="warning",
+        severity="advice",
     ),
     Case(
         "role-object-form",

@@ -14,6 +14,8 @@ CASES = [case for path in MODULES for case in import_module(f"tests.rules.{path.
 
 def findings(folder, rule):
     (result,) = check(folder, select=[rule])
+    # A check that could not finish shows nothing, unless the broken file is the very finding.
+    assert result.status in ("clean", "findings", "errors") or (result.findings and result.cause == "unreadable file")
     return result.findings
 
 
@@ -46,6 +48,8 @@ def test_a_fix_mends_it_and_announces_all_that_it_changes(case, make, real):
     changes = real.watch(folder)
     (result,) = check(folder, fix=True, select=[case.rule])
     assert (result.findings, {finding.rule for finding in result.fixed}) == ([], {case.rule}), result.notes
+    for name in result.files:
+        assert any(note.startswith(f"{case.rule} ") and Path(name).name in note for note in result.notes), name
     assert bool(changes()) <= any(note.startswith(f"{case.rule} changes") for note in result.notes)
 
 
@@ -70,7 +74,7 @@ def test_copies_of_a_template_that_differ_are_not_fixed(make):
     "model", ["openai-community/gpt2", "google/flan-t5-small", "openai/whisper-tiny", "facebook/wav2vec2-base-960h"]
 )
 def test_healthy_hub_models_have_no_errors(model, hub_model):
-    assert check(hub_model(model))[0].status != "errors"
+    assert check(hub_model(model))[0].status in ("clean", "findings")
 
 
 def test_a_preset_is_checked_as_what_it_would_generate(preset):
