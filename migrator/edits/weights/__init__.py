@@ -1,0 +1,1 @@
+"""A model's weights, grown to fit a release's tokens."""

@@ -1,0 +1,104 @@
+"""Which tokens' rows start afresh in a release, and from what."""
+
+from dataclasses import dataclass, field
+
+from migrator.compare.compatibility import is_reserved_slot
+from migrator.edits.weights import size_keys
+from migrator.edits.weights.embeddings import Embeddings
+from migrator.edits.weights.untrained import RowJudge
+from migrator.errors import TokmigError
+from migrator.formats import model_configs, names
+from migrator.formats.chat_templates import by_name
+from migrator.preset.source import Source
+from migrator.readers.tokenizer import Tokenizer
+from migrator.templating.chat import try_template
+from migrator.wording import quoted, some_tokens
+
+
+@dataclass
+class StartingRows:
+    """`fresh` has the text of each id whose row is written anew, and `from_words` the ids that `init` gave for it.
+
+    `untrained` are other rows that must not count towards the mean, as far as is known without reading them all.
+    """
+
+    fresh: dict[int, str] = field(default_factory=dict)
+    from_words: dict[int, list[int]] = field(default_factory=dict)
+    untrained: set[int] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+
+def starting_rows(
+    source: Source, base: Tokenizer, release: Tokenizer, embeddings: Embeddings, judge: RowJudge
+) -> StartingRows:
+    rows = embeddings.main.rows
+    old_texts = {i: text for text, i in (base.reading.vocabulary.ids | base.reading.ids).items()}
+    slots = sorted(i for i, text in old_texts.items() if i < rows and is_reserved_slot(text))
+    spare = [i for i in range(rows) if i not in old_texts]
+    untrained_slots = judge.untrained_slots(slots, spare)
+    # The model has always run with these rows as they are. Padding's is blank by design.
+    in_use = _ids_in_use(base) | set(size_keys.named_ids(embeddings.config))
+    now_in_use = _ids_in_use(release)
+
+    plan = StartingRows(untrained={*spare, *untrained_slots})
+    kept_slots, ignored_words = [], []
+    for token_id, text in sorted(_texts_to_consider(source, base, release).items()):
+        old, has_words = old_texts.get(token_id), text in source.initial_words
+        if token_id >= rows:
+            is_fresh = True
+        elif old is None:
+            is_fresh = has_words or token_id not in in_use or bool(judge.blank([token_id]))
+        elif old == text:
+            comes_into_use = has_words or token_id in now_in_use - in_use
+            is_fresh = comes_into_use and (token_id in untrained_slots or bool(judge.blank([token_id])))
+        elif is_reserved_slot(old):
+            is_fresh = has_words or (token_id in untrained_slots and token_id not in in_use)
+            kept_slots += [] if is_fresh else [text]
+        else:
+            # A rename keeps its row. Otherwise the id's old token was removed, and its row means nothing here.
+            is_fresh = source.renames.get(old) != text
+        if is_fresh:
+            plan.fresh[token_id] = text
+        elif has_words:
+            ignored_words.append(text)
+
+    plan.from_words = {
+        token_id: _ids_of_words(text, source.initial_words[text], base, embeddings.size)
+        for token_id, text in plan.fresh.items()
+        if text in source.initial_words
+    }
+    if kept_slots:
+        plan.notes.append(f"the reserved rows of {some_tokens(kept_slots)} may be trained, so are kept; `init` resets")
+    if ignored_words:
+        plan.notes.append(f"`init` is not used for {some_tokens(ignored_words)}, for which the base has trained rows")
+    return plan
+
+
+def _texts_to_consider(source: Source, base: Tokenizer, release: Tokenizer) -> dict[int, str]:
+    """The release's added tokens, and those that were renamed inside its vocabulary."""
+    renamed = {base.reading.id_of(old): new for old, new in source.renames.items()}
+    texts = {token_id: text for token_id, text in renamed.items() if token_id is not None}
+    return texts | {token_id: text for text, token_id in release.tokens.ids.items()}
+
+
+def _ids_in_use(tokenizer: Tokenizer) -> set[int]:
+    """Those of the roles, the stop tokens and whatever a chat template prints."""
+    reading = tokenizer.reading
+    texts = set(reading.roles.values())
+    for template in by_name(tokenizer.tokens.settings.get("chat_template")).values():
+        texts.update(try_template(template, reading.roles, tokenizer.folder.place).tokens_used(list(reading.ids)))
+    return {reading.ids[text] for text in texts if text in reading.ids} | set(model_configs.stop_ids(tokenizer.folder))
+
+
+def _ids_of_words(text: str, words: str, base: Tokenizer, rows: int) -> list[int]:
+    from tokenizers import Tokenizer as Encoder
+
+    if names.TOKENIZER not in base.folder:
+        cause = f"the `init` of {quoted(text)} cannot be split into tokens, since only Python code reads this base"
+        raise TokmigError(cause, base.folder.place, "Leave `init` out, and the row starts at the mean")
+    ids = Encoder.from_str(base.folder[names.TOKENIZER].text).encode(words, add_special_tokens=False).ids
+    is_unknown = base.reading.role_id("unk") in ids and base.reading.roles["unk"] not in words
+    if not ids or is_unknown or max(ids) >= rows:
+        cause = f"the base has no trained rows for {quoted(words)}, the `init` of {quoted(text)}"
+        raise TokmigError(cause, base.folder.place, "Choose words that the base's vocabulary can spell")
+    return list(ids)

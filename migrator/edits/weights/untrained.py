@@ -1,0 +1,91 @@
+"""Tells rows that training never reached. This imports numpy, so import it only where it is needed.
+
+Such a row has decayed to almost nothing, or it got the same updates as every other unused row, and so lies with them.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+import numpy as np
+
+from migrator.formats.safetensors import Tensor
+from migrator.formats.safetensors_rows import Numbers, read_rows
+
+# Shares of an ordinary row's length, and of the distance between two ordinary rows.
+_BLANK = 0.02
+_SAME = 0.01
+_TIGHT = 0.25
+# A row that a short fine-tuning has moved is still near its cluster, but many times further out than the rest.
+_CLUSTER_RADII = 1.5
+
+_SAMPLE_RUNS, _SAMPLE_RUN_LENGTH = 4, 8
+_MOST_PEERS = 64
+_BATCH = 256
+
+
+def _lengths(rows: Numbers) -> Numbers:
+    lengths: Numbers = np.linalg.norm(rows, axis=1)
+    return lengths
+
+
+class RowJudge:
+    """Holds a table's rows against a small sample of the first `tokens` of them, so as to read little."""
+
+    def __init__(self, stream: BinaryIO, table: Tensor, tokens: int) -> None:
+        self._stream, self._table = stream, table
+        count = min(tokens, table.shape[0]) or table.shape[0]
+        starts = [count * (2 * run + 1) // (2 * _SAMPLE_RUNS) for run in range(_SAMPLE_RUNS)]
+        sample = self._rows(sorted({min(start + i, count - 1) for start in starts for i in range(_SAMPLE_RUN_LENGTH)}))
+        self.blank_length = _BLANK * float(np.median(_lengths(sample)))
+        self._usual_distance = float(np.median(_lengths(sample - np.roll(sample, len(sample) // 2, axis=0))))
+
+    def _rows(self, ids: Sequence[int]) -> Numbers:
+        return np.nan_to_num(read_rows(self._stream, self._table, ids).astype(np.float64), posinf=0, neginf=0)
+
+    def _batches(self, ids: Sequence[int]) -> Iterator[tuple[Sequence[int], Numbers]]:
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            yield batch, self._rows(batch)
+
+    def blank(self, ids: Sequence[int]) -> set[int]:
+        return {
+            token_id
+            for batch, rows in self._batches(ids)
+            for token_id, length in zip(batch, _lengths(rows), strict=True)
+            if length < self.blank_length
+        }
+
+    def twins(self, ids: Sequence[int], peers: Sequence[int]) -> dict[int, int]:
+        """For each id whose row is all but the same as a peer's, that peer."""
+        peers = peers[:_MOST_PEERS]
+        if not (ids and peers):
+            return {}
+        found: dict[int, int] = {}
+        theirs = self._rows(peers)
+        for batch, rows in self._batches(ids):
+            squared = _lengths(rows)[:, None] ** 2 + _lengths(theirs) ** 2 - 2 * rows @ theirs.T
+            is_twin = (squared < (_SAME * self._usual_distance) ** 2) & np.not_equal.outer(batch, peers)
+            found |= {i: peers[int(row.argmax())] for i, row in zip(batch, is_twin, strict=True) if row.any()}
+        return found if self._usual_distance else {}
+
+    def clustered(self, ids: Sequence[int], peers: Sequence[int]) -> set[int]:
+        """The ids whose rows lie among those of `peers`, if these form a tight cluster."""
+        if len(peers) < 3:
+            return set()
+        theirs = self._rows(peers[:: -(-len(peers) // _MOST_PEERS)])
+        centre = np.median(theirs, axis=0)
+        radius = float(np.median(_lengths(theirs - centre)))
+        if radius >= _TIGHT * self._usual_distance / 2:
+            return set()
+        reach = _CLUSTER_RADII * radius + _SAME * self._usual_distance
+        return {
+            token_id
+            for batch, rows in self._batches(ids)
+            for token_id, distance in zip(batch, _lengths(rows - centre), strict=True)
+            if distance <= reach
+        }
+
+    def untrained_slots(self, slots: Sequence[int], spare: Sequence[int]) -> set[int]:
+        """Of the reserved slots. `spare` are the rows that have no token."""
+        peers = slots if len(slots) >= 3 else [*slots, *spare]
+        return self.blank(slots) | set(self.twins(slots, peers)) | self.clustered(slots, peers)
