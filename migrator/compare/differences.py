@@ -1,13 +1,15 @@
 """Differences between two sets of rows, judged by deepdiff and told in a user's words."""
 
 import json
-from collections.abc import Container, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Container, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from migrator.wording import quoted, some, visible
 
 # {aspect: {key: value}}. A key that one side lacks is left out on that side.
 Rows = dict[str, dict[Any, Any]]
+
+T = TypeVar("T")
 
 _MOST_JUDGED = 200
 
@@ -59,6 +61,11 @@ class Unequal:
                         rows[key] = source[aspect].pop(key)
         if not self.keys(aspect):
             self.without([aspect])
+
+    def drop(self, aspect: str, is_same: Callable[[Any, Any], bool]) -> None:
+        """Drops the rows whose old and new value count as the same."""
+        old, new = self.old.get(aspect, {}), self.new.get(aspect, {})
+        self.split_off(aspect, {key for key in old if key in new and is_same(old[key], new[key])}, Unequal())
 
     def keys(self, aspect: str) -> list[Any]:
         return list(self.old.get(aspect, {}) | self.new.get(aspect, {}))
@@ -112,6 +119,10 @@ def _worded(aspect: str, key: Any, old: Any, new: Any) -> Difference:
     match aspect:
         case "role":
             return told(visible(key), lambda role: _numbered(*role), "none")
+        case "vocabulary" if isinstance(key, int):
+            return told(f"id {key}", lambda text: f"a second {quoted(text)}", "not a repeat")
+        case "id" if key is None:
+            return told("order of the added tokens", lambda texts: ", ".join(map(quoted, texts)), "")
         case "id" | "vocabulary":
             return told(quoted(key), "id {}".format, "no token" if aspect == "vocabulary" else "no added token")
         case "flags":
@@ -129,6 +140,12 @@ def _worded(aspect: str, key: Any, old: Any, new: Any) -> Difference:
     if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > 160:
         old, new = _excerpts(old, new)
     return told(visible(str(key)), _shown, "unset")
+
+
+def parting(old: list[T], new: list[T]) -> tuple[list[T], list[T]]:
+    """A few items of two orders of the same items, from where they part."""
+    first = next((i for i, pair in enumerate(zip(old, new, strict=True)) if pair[0] != pair[1]), len(old))
+    return old[first : first + 3], new[first : first + 3]
 
 
 def merged(by_loader: Mapping[str, Iterable[Difference]]) -> list[Difference]:

@@ -1,40 +1,25 @@
 """The one proof. The write path takes nothing but an `Edit`, and an `Edit` grows only by steps that are proved."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
-from typing import Literal, NamedTuple, get_args
 
-from migrator.compare.differences import Difference, Unequal, merged
-from migrator.compare.folders import unequal_files
-from migrator.compare.readings import encodes_like, unequal
-from migrator.compare.renamed import as_renamed
+from migrator.compare.changes import READING_ASPECTS, Allow, Aspect, Changes, by_loader, changes_between
+from migrator.compare.differences import Difference
+from migrator.compare.readings import encodes_like
+from migrator.compare.renamed import Renames
 from migrator.errors import ProofError, TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.sources import BorrowedIds
-from migrator.readers.transformers.versions import LOADERS, Loader
+from migrator.readers.transformers.versions import Loader
 from migrator.wording import some
 
-# What one loader sees. "source" is whether it has a vocabulary at all.
-ReadingAspect = Literal[
-    "role", "id", "flags", "matching", "list", "setting", "template", "automatic ids", "pipeline", "source",
-    "vocabulary", "merges", "score",
-]  # fmt: skip
-# "loading" is a loader that stops loading the folder, and "newcomer" one that starts to but encodes in its own way.
-Aspect = Literal[ReadingAspect, "loading", "newcomer", "stop", "model setting", "file"]
-READING_ASPECTS: tuple[Aspect, ...] = get_args(ReadingAspect)
+__all__ = ["READING_ASPECTS", "Allow", "Aspect", "Edit", "noticed", "refuse"]
+
 # Given one loader's readings before and after, the ways in which the second falls short of the edit's purpose.
 Expectation = Callable[[LoaderReading, LoaderReading], Iterable[str]]
-
-
-class Allow(NamedTuple):
-    """What a step may change: these aspects, for these loaders. `rows` narrows it to some tokens, roles or keys."""
-
-    aspects: Collection[Aspect]
-    loaders: Collection[Loader] = LOADERS
-    rows: Container[object] | None = None
 
 
 class Edit:
@@ -42,7 +27,7 @@ class Edit:
 
     def __init__(self, original: Folder) -> None:
         self.original = self.folder = original
-        self._allowed: dict[str, Unequal] = {}
+        self._allowed = Changes()
 
     def then(
         self,
@@ -57,49 +42,38 @@ class Edit:
         old, new = self.folder, new.read_back()
         _refuse_config_beside_adapter(old, new)
         before, after = read_all(old, borrowed), read_all(new, borrowed)
-        if renames:
-            before, after = as_renamed(before, after, renames)
+        tokens = [token.content for token in before.best.table.values()] if renames and before.best else ()
+        changes = changes_between(old, new, before, after, Renames(renames, tokens))
         step = copy(self)
-        step.folder, step._allowed = new, {}
-        unstated = {}
-        for loader, rows in _rows(before, after).items():
-            step._allowed[loader.name] = _split(rows, [allow for allow in allowed if loader in allow.loaders])
-            unstated[loader.name] = rows.differences()
-        files = unequal_files(old, new)
-        step._allowed[""] = _split(files, allowed)
-        flaws: list[object] = [*merged(unstated), *files.differences(), *_odd_newcomers(before, after, allowed)]
+        step.folder, step._allowed = new, changes.take(allowed)
+        flaws = [
+            *changes.differences(),
+            *_new_refusals(before, after, allowed),
+            *_odd_newcomers(before, after, allowed),
+        ]
         refuse([*flaws, *_shortfalls(before, after, expecting)], old.place, hint)
         return step
 
     @property
     def last_changes(self) -> list[Difference]:
         """All that the last step changed, of what it was allowed to."""
-        found = {name: rows.differences() for name, rows in self._allowed.items()}
-        return found.pop("", []) + merged(found)
+        return self._allowed.differences()
 
 
-def _rows(before: Readings, after: Readings) -> dict[Loader, Unequal]:
-    found = {}
-    for loader, old in before.loaded.items():
-        if loader in after.loaded:
-            found[loader] = unequal(old, after.loaded[loader])
-        else:
-            found[loader] = Unequal()
-            found[loader].add("loading", {"loading": "works"}, {"loading": f"fails: {after.failures[loader]}"})
-    return found
+def _given(aspect: Aspect, allowed: Iterable[Allow]) -> set[Loader]:
+    return {loader for allow in allowed if aspect in allow.aspects for loader in allow.loaders}
 
 
-def _split(rows: Unequal, allowed: Iterable[Allow]) -> Unequal:
-    """Takes the allowed rows out of `rows`."""
-    taken = Unequal()
-    for allow in allowed if rows else ():
-        for aspect in allow.aspects:
-            rows.split_off(aspect, allow.rows, taken)
-    return taken
+def _new_refusals(before: Readings, after: Readings, allowed: Iterable[Allow]) -> Iterable[str]:
+    """A loader that refuses a folder can still have a reading of it, and that may be unchanged."""
+    for loader in before.working:
+        refusal = after.loaded[loader].refusal if loader in after.loaded else None
+        if refusal and loader not in _given("loading", allowed):
+            yield f"{loader.name} would refuse it: {refusal}"
 
 
 def _odd_newcomers(before: Readings, after: Readings, allowed: Iterable[Allow]) -> Iterable[str]:
-    free = {loader for allow in allowed if "newcomer" in allow.aspects for loader in allow.loaders}
+    free = _given("newcomer", allowed)
     peers = [after.loaded[loader] for loader in before.working if loader in after.loaded]
     for loader, reading in after.working.items() if peers else ():
         if loader not in before.loaded and loader not in free and not any(encodes_like(reading, p) for p in peers):
@@ -116,7 +90,7 @@ def _shortfalls(before: Readings, after: Readings, expecting: Expectation | None
 
 def noticed(before: Readings, after: Readings) -> list[Difference]:
     """All that changes for the loaders that could read the folder before."""
-    return merged({loader.name: rows.differences() for loader, rows in _rows(before, after).items()})
+    return Changes(by_loader(before, after, Renames())).differences()
 
 
 def refuse(flaws: Collection[object], place: str, hint: str = "") -> None:

@@ -1,19 +1,23 @@
 """Two readings of a tokenizer as rows to compare."""
 
 import dataclasses
+from collections.abc import Collection
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from migrator.compare.differences import Unequal
+from migrator.compare.differences import Unequal, parting
 from migrator.compare.vocabularies import add_vocabulary_rows
 from migrator.formats.vocabulary import UNKNOWN_IDS
-from migrator.readers.post_processor import OTHER
+from migrator.model import Token
+from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.reading import Reading
 from migrator.readers.transformers.loader_reading import LoaderReading
 
 _TEMPLATE = "chat_template"
 
+Numbered = Collection[tuple[int, Token]]
 R = TypeVar("R", bound=Reading)
 
 
@@ -23,10 +27,7 @@ def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal
     if not (same_table and old.roles == new.roles):
         rows.add("role", _roles(old), _roles(new))
     if not same_table:
-        rows.add("id", _ids(old), _ids(new))
-        flags = [{token.content: token for token in reading.table.values()} for reading in (old, new)]
-        changed = [text for text, token in flags[0].items() if flags[1].get(text, token) != token]
-        rows.add("flags", *({text: side[text].flags for text in changed} for side in flags))
+        add_token_rows(rows, old.table.items(), new.table.items())
     rows.add("matching", old.matching_quirks, new.matching_quirks)
     if old.listed != new.listed:
         rows.add("list", *_lists(old, new))
@@ -36,24 +37,31 @@ def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal
     if old.pair and new.pair:
         rows.add("automatic ids", *({"template for pairs": r.pair} for r in (old, new)))
     if old.automatic_ids != new.automatic_ids:
-        rows.add("automatic ids", _automatic_ids(old), _automatic_ids(new))
+        rows.add("automatic ids", automatic_ids_row(old.automatic_ids), automatic_ids_row(new.automatic_ids))
     if old.pipeline != new.pipeline or (old.pipeline is None and old.built_by != new.built_by):
         rows.add("pipeline", _pipeline(old), _pipeline(new))
     if old.knows_vocabulary != new.knows_vocabulary:
         rows.add("source", *({"vocabulary": "read" if r.knows_vocabulary else "absent"} for r in (old, new)))
-    elif with_vocabulary and old.knows_vocabulary:
-        add_vocabulary_rows(rows, old, new)
+    elif with_vocabulary and old.knows_vocabulary and not old.vocabulary.is_copy_of(new.vocabulary):
+        add_vocabulary_rows(rows, old.vocabulary, new.vocabulary, old.ids.keys() & new.ids.keys())
     return rows
+
+
+def add_token_rows(rows: Unequal, old: Numbered, new: Numbered) -> None:
+    rows.add("id", _ids(old), _ids(new))
+    before, after = ({token.content: token for _, token in side} for side in (old, new))
+    changed = [text for text, token in before.items() if after.get(text, token) != token]
+    rows.add("flags", *({text: side[text].flags for text in changed} for side in (before, after)))
 
 
 def _roles(reading: Reading) -> dict[str, Any]:
     return {role: (text, reading.ids.get(text)) for role, text in reading.roles.items()}
 
 
-def _ids(reading: Reading) -> dict[str, Any]:
+def _ids(tokens: Numbered) -> dict[str, Any]:
     """Text to id. A Python tokenizer can hold one text under several."""
     ids: dict[str, Any] = {}
-    for token_id, token in sorted(reading.table.items()):
+    for token_id, token in sorted(tokens, key=itemgetter(0)):
         shown = token_id if token_id < UNKNOWN_IDS else f"end+{token_id - UNKNOWN_IDS}"
         ids[token.content] = f"{ids[token.content]} and {shown}" if token.content in ids else shown
     return ids
@@ -69,17 +77,14 @@ def _lists(old: Reading, new: Reading) -> list[dict[Any, Any]]:
     lists = [_listed_without_role(old), _listed_without_role(new)]
     if set(lists[0]) != set(lists[1]) or lists[0] == lists[1]:
         return [dict.fromkeys(texts, True) for texts in lists]
-    first = next(i for i, pair in enumerate(zip(*lists, strict=True)) if pair[0] != pair[1])
-    return [{None: texts[first : first + 3]} for texts in lists]
+    return [{None: texts} for texts in parting(*lists)]
 
 
-def _automatic_ids(reading: Reading) -> dict[str, str]:
+def automatic_ids_row(around: AutomaticIds) -> dict[str, str]:
     def shown(ids: tuple[int, ...]) -> list[str]:
         return ["?" if i == OTHER or i >= UNKNOWN_IDS else str(i) for i in ids]
 
-    return {
-        "automatic ids": " ".join([*shown(reading.automatic_ids.before), "TEXT", *shown(reading.automatic_ids.after)])
-    }
+    return {"automatic ids": " ".join([*shown(around.before), "TEXT", *shown(around.after)])}
 
 
 def _pipeline(reading: Reading) -> dict[str, str]:

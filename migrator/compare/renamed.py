@@ -1,35 +1,103 @@
-"""What readings become under a rename, and under nothing else."""
+"""What a tokenizer becomes under a rename, and under nothing else."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from msgspec.structs import replace
 
+from migrator.compare.differences import Unequal
 from migrator.compare.readings import ignores_normalized, without_normalized
-from migrator.formats.vocabulary import Vocabulary
-from migrator.readers.transformers.loader_reading import LoaderReading, Readings
+from migrator.formats.vocabulary import Merge, Vocabulary
+from migrator.model import Token
+from migrator.readers.pipeline import STAGES, Pipeline
+from migrator.readers.transformers.loader_reading import LoaderReading
+from migrator.templating import token_text
+
+# The aspects whose values may spell a token.
+_SPELLING_TOKENS = ("setting", "template", "stop", "model setting", "pipeline", "automatic ids")
 
 
-def as_renamed(before: Readings, after: Readings, pairs: Mapping[str, str]) -> tuple[Readings, Readings]:
-    """What `after` should be, and `after` as it is to be held against that."""
+class Renames:
+    """`pairs` are old and new texts. `tokens` are all the added tokens: one that holds an old text is left alone."""
 
-    # A role that the class supplied is now stated, and takes its entry's `normalized`. Where that is idle, let it.
-    def relaxed(reading: LoaderReading) -> LoaderReading:
-        return without_normalized(reading) if ignores_normalized(reading) else reading
+    def __init__(self, pairs: Mapping[str, str] | None = None, tokens: Collection[str] = ()) -> None:
+        self.pairs, self._tokens = pairs or {}, tokens
 
-    expected = {loader: relaxed(_expected(old, pairs)) for loader, old in before.loaded.items()}
-    return before._replace(loaded=expected), after._replace(loaded={k: relaxed(r) for k, r in after.loaded.items()})
+    def __bool__(self) -> bool:
+        return bool(self.pairs)
+
+    def text(self, text: str) -> str:
+        return self.pairs.get(text, text)
+
+    def token(self, token: Token) -> Token:
+        return replace(token, content=self.pairs[token.content]) if token.content in self.pairs else token
+
+    def vocabulary(self, old: Vocabulary) -> Vocabulary:
+        return _Renamed(old, self) if any(old.id_of(text) is not None for text in self.pairs) else old
+
+    def pipeline(self, old: Pipeline, new: Pipeline) -> Pipeline:
+        """`old`, with each stage of `new` that differs from it by the names alone."""
+        if not self:
+            return old
+        stages = {stage: getattr(new, stage) for stage in STAGES}
+        return old.replaced(**{key: value for key, value in stages.items() if self.turns(getattr(old, key), value)})
+
+    def readings(self, old: LoaderReading, new: LoaderReading) -> tuple[LoaderReading, LoaderReading]:
+        """What `new` should be, and `new` as it is to be held against that."""
+        if not self:
+            return old, new
+        expected = dataclasses.replace(
+            old,
+            roles={role: self.text(text) for role, text in old.roles.items()},
+            listed=tuple(map(self.text, old.listed)),
+            table={token_id: self.token(token) for token_id, token in old.table.items()},
+            matching_quirks={self.text(text): quirk for text, quirk in old.matching_quirks.items()},
+            vocabulary=self.vocabulary(old.vocabulary) if old.knows_vocabulary else old.vocabulary,
+            pipeline=self.pipeline(old.pipeline, new.pipeline) if old.pipeline and new.pipeline else old.pipeline,
+        )
+        # A role that the class supplied is now stated, and takes its entry's `normalized`. Where that is idle, let it.
+        return (without_normalized(expected), without_normalized(new)) if ignores_normalized(old) else (expected, new)
+
+    def drop_from(self, rows: Unequal) -> None:
+        """Drops the rows that differ by the names alone."""
+        for aspect in _SPELLING_TOKENS if self else ():
+            rows.drop(aspect, self.turns)
+
+    def turns(self, old: Any, new: Any) -> bool:
+        """Whether `new` is `old`, except that it may spell the new names."""
+        if old == new:
+            return True
+        if isinstance(old, dict) and isinstance(new, dict):
+            keys = {key: key if key in new else self.text(key) for key in old}
+            return set(keys.values()) == set(new) and all(self.turns(old[key], new[keys[key]]) for key in old)
+        if isinstance(old, list | tuple) and isinstance(new, list | tuple):
+            return len(old) == len(new) and all(map(self.turns, old, new))
+        if isinstance(old, Token):
+            return bool(self.token(old) == new)
+        if not (self and isinstance(old, str)):
+            return False
+        ways = (token_text.renamed_in_text, token_text.renamed_in_pattern, token_text.renamed)
+        return self.text(old) == new or any(way(old, self.pairs, self._tokens) == new for way in ways)
 
 
-def _expected(old: LoaderReading, pairs: Mapping[str, str]) -> LoaderReading:
-    vocabulary = old.vocabulary
-    if old.knows_vocabulary:
-        vocabulary = Vocabulary({pairs.get(text, text): token_id for text, token_id in vocabulary.ids.items()})
-    return dataclasses.replace(
-        old,
-        roles={role: pairs.get(text, text) for role, text in old.roles.items()},
-        listed=tuple(pairs.get(text, text) for text in old.listed),
-        table={i: replace(token, content=pairs.get(token.content, token.content)) for i, token in old.table.items()},
-        matching_quirks={pairs.get(text, text): oddity for text, oddity in old.matching_quirks.items()},
-        vocabulary=vocabulary,
-    )
+class _Renamed(Vocabulary):
+    def __init__(self, old: Vocabulary, renames: Renames) -> None:
+        super().__init__({renames.text(text): token_id for text, token_id in old.ids.items()})
+        self._old, self._renames = old, renames
+
+    @property
+    def merges(self) -> list[Merge] | None:
+        return self._old.merges
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {self._renames.text(piece): score for piece, score in self._old.scores.items()}
+
+    @property
+    def shadowed(self) -> dict[int, str]:
+        return {token_id: self._renames.text(text) for token_id, text in self._old.shadowed.items()}
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self._old.options

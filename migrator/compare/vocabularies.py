@@ -1,34 +1,47 @@
 """Two vocabularies as rows to compare: ids, merges, scores and options."""
 
+import math
+from collections.abc import Collection
 from itertools import zip_longest
 
 from migrator.compare.differences import Unequal
-from migrator.readers.reading import Reading
+from migrator.formats.vocabulary import Merge, Vocabulary
+
+# Loading and saving with `tokenizers` can move a score's last digit.
+_LAST_DIGIT = 1e-15
 
 
-def add_vocabulary_rows(rows: Unequal, old: Reading, new: Reading) -> None:
-    one, other = old.vocabulary, new.vocabulary
-    if one.is_copy_of(other):
+def add_vocabulary_rows(rows: Unequal, old: Vocabulary, new: Vocabulary, added: Collection[str] = ()) -> None:
+    """Tokens that are `added` on both sides may or may not be in the vocabulary, with a score of any choosing."""
+    if old.is_copy_of(new):
         return
-    rows.add("vocabulary", _ids(old, new), _ids(new, old))
-    if one.merges is not None and other.merges is not None and one.merges != other.merges:
-        at = next(i for i, (left, right) in enumerate(zip_longest(one.merges, other.merges)) if left != right)
-        sides = (
-            {"number of merges": len(m), f"merge {at + 1}": m[at] if at < len(m) else None}
-            for m in (one.merges, other.merges)
-        )
-        rows.add("merges", *sides)
-    scores = one.scores, other.scores
-    # Converters give the special pieces a score of their own choosing.
-    moved = [p for p, score in scores[0].items() if abs(scores[1].get(p, score) - score) > 1e-4 and p not in old.ids]
-    rows.add("score", *({f"score of {piece!r}": side[piece] for piece in moved} for side in scores))
-    if one.options and other.options:
-        rows.add("pipeline", one.options, other.options)
+    rows.add("vocabulary", *(_ids(vocabulary, added) for vocabulary in (old, new)))
+    rows.add("vocabulary", old.shadowed, new.shadowed)
+    add_merge_rows(rows, old.merges or [], new.merges or [])
+    before, after = old.scores, new.scores
+    if before != after:
+        moved = [
+            piece
+            for piece in before
+            if piece in after
+            and piece not in added
+            and not math.isclose(before[piece], after[piece], rel_tol=_LAST_DIGIT)
+        ]
+        rows.add("score", *({f"score of {piece!r}": side[piece] for piece in moved} for side in (before, after)))
+    if old.options and new.options:
+        rows.add("pipeline", old.options, new.options)
 
 
-def _ids(reading: Reading, other: Reading) -> dict[str, int]:
-    """Without the tokens that are added on both sides, which may or may not also be in the vocabulary."""
-    ids = dict(reading.vocabulary.ids)
-    for text in reading.ids.keys() & other.ids.keys():
+def add_merge_rows(rows: Unequal, old: list[Merge], new: list[Merge]) -> None:
+    """Only the first merge that differs: one more or less shifts all that follow."""
+    if old != new:
+        at = next(i for i, (left, right) in enumerate(zip_longest(old, new)) if left != right)
+        rows.add("merges", {"number of merges": len(old)}, {"number of merges": len(new)})
+        rows.add("merges", *({f"merge {at + 1}": side[at]} if at < len(side) else {} for side in (old, new)))
+
+
+def _ids(vocabulary: Vocabulary, added: Collection[str]) -> dict[str, int]:
+    ids = dict(vocabulary.ids)
+    for text in added:
         ids.pop(text, None)
     return ids

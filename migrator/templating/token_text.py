@@ -1,10 +1,13 @@
-"""Replaces tokens in a chat template, so that the new text is still only text to Jinja."""
+"""Replaces tokens in a chat template, a regular expression or plain text, so that the new text is still only text."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _CODE = re.compile(rf"""(\{{#.*?#\}}|\{{[{{%](?:{_STRING}|[^'"])*?[%}}]\}})""", re.DOTALL)
+# An escape, a set of characters, the opening of a group, or one character.
+_PATTERN_PIECE = re.compile(r"\\.|\[(?:[^\]\\]|\\.)+\]|\(\?(?:P<\w+>|<?[=!]|:)|.", re.DOTALL)
+_NO_LETTER = "\0"
 
 
 def any_of(texts: Iterable[str]) -> re.Pattern[str]:
@@ -31,7 +34,7 @@ def renamed(template: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> s
     }
     if not pairs:
         return template
-    longer = [text for text in tokens if text not in pairs and any(old in text for old in pairs)]
+    longer = _longer(pairs, tokens)
 
     def replace(text: str, old_form: Callable[[str], str], new_form: Callable[[str], str]) -> str:
         forms = {form: form for token in longer for form in (token, old_form(token))}
@@ -51,3 +54,40 @@ def renamed(template: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> s
                 re.sub(_STRING, in_literal, part, flags=re.DOTALL) if index % 2 else replace(part, str, _as_output)
             )
     return "".join(parts)
+
+
+def _longer(pairs: Mapping[str, str], tokens: Iterable[str]) -> list[str]:
+    return [text for text in tokens if text not in pairs and any(old in text for old in pairs)]
+
+
+def renamed_in_text(text: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> str:
+    pairs = {old: new for old, new in pairs.items() if old in text}
+    if not pairs:
+        return text
+    return any_of([*pairs, *_longer(pairs, tokens)]).sub(lambda match: pairs.get(match[0], match[0]), text)
+
+
+def renamed_in_pattern(pattern: str, pairs: Mapping[str, str], tokens: Iterable[str]) -> str:
+    """In a regular expression, which may escape any of a token's punctuation."""
+    pieces = _PATTERN_PIECE.findall(pattern)
+    letters = "".join(map(_literal, pieces))
+    present = {old: new for old, new in pairs.items() if old in letters}
+    for match in reversed(list(any_of([*present, *_longer(present, tokens)]).finditer(letters))):
+        if match[0] in present:
+            pieces[match.start() : match.end()] = [re.escape(present[match[0]])]
+    return "".join(pieces)
+
+
+def pattern_literals(pattern: str) -> list[str]:
+    """The runs of plain text in a regular expression."""
+    return "".join(map(_literal, _PATTERN_PIECE.findall(pattern))).split(_NO_LETTER)
+
+
+def _literal(piece: str) -> str:
+    """The one character that a piece of a regular expression matches, if it is one."""
+    if len(piece) == 1:
+        return _NO_LETTER if piece in ".^$*+?()|" else piece
+    if piece[0] == "\\":
+        return {"n": "\n", "t": "\t", "r": "\r"}.get(piece[1], _NO_LETTER if piece[1].isalnum() else piece[1])
+    inside = piece[1:-1].removeprefix("\\")
+    return inside if piece[0] == "[" and len(inside) == 1 and not inside.isalnum() else _NO_LETTER

@@ -25,8 +25,8 @@ def renamed(edit: Edit, pairs: Pairs, keeps_template: bool = True) -> Edit:
     _refuse_unsafe(tokenizer, pairs)
     changes = {name: data for name, file in folder.files.items() if (data := renamed_file(file, tokenizer, pairs))}
     after = _with_class_tokens(folder.with_changes(changes), tokenizer.reading, pairs)
-    # These hold token text too, and have been renamed with it.
-    allowed = Allow(["setting", "template", "pipeline", "model setting", "file"])
+    listed = [pairs.get(text, text) for text in tokenizer.reading.listed]
+    allowed = Allow(["setting"], rows=quirks.settings_for_list(tokenizer.reading.cls, tokenizer.reading.listed, listed))
     hint = "The class supplies this token itself; rename another, or add a new one"
     edit = edit.then(after, allowed, renames=pairs, hint=hint)
     if keeps_template:

@@ -1,0 +1,35 @@
+"""Which format a file beside the configs is in."""
+
+import re
+from enum import Enum, auto
+
+from migrator.formats import names
+from migrator.formats.folder import File
+from migrator.formats.sentencepiece_model import is_tiktoken
+
+# A config's `fast_tokenizer_files` can name versions such as tokenizer.4.0.0.json.
+_TOKENIZER = re.compile(r"tokenizer(\.\d[\w.]*)?\.json")
+_PIECES_OR_RANKS = re.compile(r".*\.(model(\.v\w+)?|spm|tiktoken)")
+
+
+class Kind(Enum):
+    TOKENIZER = auto()
+    ID_OBJECT = auto()
+    LINES = auto()
+    MERGES = auto()
+    PIECES = auto()
+    RANKS = auto()
+    OTHER = auto()
+
+
+def kind_of(file: File) -> Kind:
+    name = file.name
+    if _TOKENIZER.fullmatch(name):
+        return Kind.TOKENIZER
+    if name == names.MERGES:
+        return Kind.MERGES
+    if _PIECES_OR_RANKS.fullmatch(name):
+        return Kind.RANKS if is_tiktoken(file) else Kind.PIECES
+    if "vocab" in name and name.endswith((".json", ".txt")):
+        return Kind.LINES if name.endswith(".txt") else Kind.ID_OBJECT
+    return Kind.OTHER
