@@ -53,14 +53,25 @@ def test_the_sentencepiece_trainer(roles, output):
     assert IDS["<think>"] in processor.encode("a<think>b")
 
 
-def test_mistral_common(output):
+def test_mistral_common_keeps_its_ordinary_ids(output):
     table = f.load(output("tekken") / "tekken_special_tokens.json")
     vocab = [{"rank": i, "token_bytes": base64.b64encode(bytes([i])).decode(), "token_str": None} for i in range(256)]
-    config = {"pattern": ".", "num_vocab_tokens": 256, "default_vocab_size": 256 + len(IDS), "version": "v13"}
-    Path("tekken.json").write_text(json.dumps(table | {"vocab": vocab, "config": config | table["config"]}))
+    sizes = {"num_vocab_tokens": 256, "default_vocab_size": 1256, "default_num_special_tokens": 1000}
+    config = {"pattern": ".", "version": "v13"} | sizes | table.get("config", {})
+    Path("tekken.json").write_text(json.dumps(table | {"vocab": vocab, "config": config}))
     tokenizer = Tekkenizer.from_file("tekken.json")
     assert {text: tokenizer.get_special_token(text) for text in IDS} == IDS
-    assert tokenizer.encode("\0", bos=True, eos=True) == [IDS["<s>"], len(IDS), IDS["</s>"]]
+    assert tokenizer.encode("\0", bos=True, eos=True) == [IDS["<s>"], 1000, IDS["</s>"]]
+
+
+def test_tekken_refuses_more_special_tokens_than_the_base_has_room_for(make, preset):
+    model = {"type": "BPE", "vocab": {"<s>": 0, "a": 1}, "merges": []}
+    files = {
+        f.TOKENIZER: f.tokenizer_json(model, ["<s>"]),
+        "tekken.json": {"config": {"default_num_special_tokens": 1}},
+    }
+    with pytest.raises(TokmigError, match="room for 1 special"):
+        generate(preset("tokens: [a]"), base=make(f.generic(files=files)), targets=["tekken"])
 
 
 def test_gguf_new_metadata(output):
