@@ -72,7 +72,7 @@ def build_release(source: Source, base: Tokenizer) -> tuple[Edit, list[str]]:
         _refuse_unknown_numbering(before)
         notes += cautions.on_base(before)
         folder = _with_tokens(folder, before, source, automatic_ids)
-    folder, model_notes = model_ids.with_ids(folder, old, tokens, source.weights)
+    folder, model_notes = model_ids.with_ids(folder, old, source)
 
     def expected(old: LoaderReading, new: LoaderReading) -> Iterator[str]:
         if changes_tokens and old.knows_vocabulary and (old.cls.rust or not old.refusal):

@@ -4,6 +4,7 @@ from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.model import TokenSet
+from migrator.preset.source import Source
 from migrator.wording import some
 
 MUST_GROW = "the model's embeddings must grow"
@@ -27,20 +28,40 @@ def _with_processor_roles(folder: Folder, new: TokenSet, new_ids: dict[str, int]
     return folder
 
 
-def with_ids(folder: Folder, old: TokenSet, new: TokenSet, grows: bool) -> tuple[Folder, list[str]]:
+def _without_stop_ids(folder: Folder, removed: set[int]) -> Folder:
+    """A removed token's id may go to another token, which must not end generation for that."""
+    stated = {
+        names.MODEL_CONFIG: model_configs.text_settings(folder),
+        names.GENERATION_CONFIG: folder.json(names.GENERATION_CONFIG),
+    }
+    for name, settings in stated.items():
+        stops = model_configs.as_ids(settings.get("eos_token_id"))
+        if (kept := [token_id for token_id in stops if token_id not in removed]) and kept != stops:
+            folder = model_configs.with_ids_in(name, folder, {"eos_token_id": model_configs.stop_value(kept)})
+    return folder
+
+
+def with_ids(folder: Folder, old: TokenSet, source: Source) -> tuple[Folder, list[str]]:
     """The folder, and notes on what must be done to the model. config.json stays fit for the weights as they are.
 
-    With `grows`, the weights are grown in the same run: every id is written, and `vocab_size` is left to that step.
+    Where the same run grows the weights: every id is written, and `vocab_size` is left to that step.
     """
+    new, grows = source.tokens, source.weights
+    removed = {i for i, token in old.table.items() if source.renames.get(token.content, token.content) not in new.ids}
+    folder = _without_stop_ids(folder, removed)
     new_ids = {
         role: token_id
         for role in new.roles
         if (token_id := new.role_id(role)) is not None and token_id != old.role_id(role)
     }
     moved = {f"{role}_token_id": new_ids[role] for role in _ALWAYS_STATED if role in new_ids}
-    stops = model_configs.stop_ids(folder)
+    stops = [token_id for token_id in model_configs.stop_ids(folder) if token_id not in removed]
     more = [token_id for text in new.stop if (token_id := new.ids[text]) not in stops]
-    if more or (moved and names.GENERATION_CONFIG in folder) or ("eos_token_id" in moved and stops):
+    if (
+        more
+        or (moved and names.GENERATION_CONFIG in folder)
+        or ("eos_token_id" in moved and model_configs.stop_ids(folder))
+    ):
         ids: Json = dict(moved)
         if more or "eos_token_id" in moved:
             eos = model_configs.as_ids(new.role_id("eos"))
