@@ -10,6 +10,7 @@ from migrator.preset import removal
 from migrator.preset.layers import Budget, Layer, last_with, latest
 from migrator.preset.numbering import Numbering
 from migrator.preset.stacking import Stack
+from migrator.readers.llama_cpp.tokenizer import AnyTokenizer
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import quirks
 from migrator.wording import quoted
@@ -24,20 +25,20 @@ class Expansion(NamedTuple):
     notes: list[str]
 
 
-def expand(layers: list[Layer], base: Tokenizer | None) -> tuple[TokenSet, dict[str, str]]:
+def expand(layers: list[Layer], base: AnyTokenizer | None) -> tuple[TokenSet, dict[str, str]]:
     return expansion_of(layers, base)[:2]
 
 
-def expansion_of(layers: list[Layer], base: Tokenizer | None) -> Expansion:
+def expansion_of(layers: list[Layer], base: AnyTokenizer | None) -> Expansion:
     stack = Stack(layers, base)
     numbering, before = stack.numbering, base.tokens if base else TokenSet()
     has_vocabulary = base is not None and base.has_vocabulary
-    if base and any(not reading.cls.rust for reading in base.readings.working.values()):
+    if isinstance(base, Tokenizer) and any(not reading.cls.rust for reading in base.readings.working.values()):
         _list_former_roles(numbering, before)
     ordered = numbering.in_order()
     usual_order = [*map(numbering.present_name, before.listed), *ordered]
     wanted_order = list(_list_order(numbering, layers))
-    if base and quirks.counts_from_last_listed(base.reading.cls):
+    if isinstance(base, Tokenizer) and quirks.counts_from_last_listed(base.reading.cls):
         last = list(map(numbering.present_name, before.listed[-1:]))
         usual_order = [text for text in usual_order if text not in last] + last
     stops = [*(_stops_of_base(numbering, base) if base else ()), *_stops(numbering, layers)]
@@ -71,7 +72,7 @@ def _list_former_roles(numbering: Numbering, base: TokenSet) -> None:
             numbering.listed.setdefault(text)
 
 
-def _stops_of_base(numbering: Numbering, base: Tokenizer) -> Iterator[str]:
+def _stops_of_base(numbering: Numbering, base: AnyTokenizer) -> Iterator[str]:
     """An eos that loses its role goes on ending generation, if it did."""
     eos = base.tokens.roles.get("eos", "")
     did_stop = base.tokens.ids.get(eos) in model_configs.stop_ids(base.folder)

@@ -14,14 +14,14 @@ from migrator.model import FLAGS, Token, TokenSet
 from migrator.preset.range_finding import fold
 from migrator.preset.ranges import RANGE, Pattern
 from migrator.preset.schema import TEMPLATE_NAME, Entry, Preset, is_inline_template
-from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.llama_cpp.tokenizer import AnyTokenizer
 from migrator.wording import some_tokens
 
 _WRAP = "<|{}|>"
 _PLAIN = Token("")
 
 
-def preset_for(tokenizer: Tokenizer, base: str | None = None) -> Preset:
+def preset_for(tokenizer: AnyTokenizer, base: str | None = None) -> Preset:
     tokens = tokenizer.tokens
     if tokens.unnumbered and tokens.table:
         cause = f"some ids are stated, but not those of {some_tokens(tokens.unnumbered)}"
@@ -58,7 +58,7 @@ def _inline_templates(value: Any) -> str | dict[str, str] | None:
     return value if isinstance(value, str) else named
 
 
-def own_targets(tokenizer: Tokenizer) -> list[str]:
+def own_targets(tokenizer: AnyTokenizer) -> list[str]:
     """The format that a tokenizer without a vocabulary came in, if that is not the unified one."""
     folder = tokenizer.folder
     if tokenizer.has_vocabulary or names.DECODER in folder.config:
@@ -68,7 +68,7 @@ def own_targets(tokenizer: Tokenizer) -> list[str]:
     return ["v5"] if tokenizer.tokens.unnumbered else []
 
 
-def spelt_as_objects(tokenizer: Tokenizer) -> list[str]:
+def spelt_as_objects(tokenizer: AnyTokenizer) -> list[str]:
     legacy_map = tokenizer.folder.json(names.MAP) if names.DECODER not in tokenizer.folder.config else {}
     roles = [role for role in tokenizer.tokens.roles if isinstance(legacy_map.get(f"{role}_token"), dict)]
     return roles + ["list"] * any(isinstance(item, dict) for item in legacy_map.get(names.LIST) or ())

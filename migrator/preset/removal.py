@@ -8,7 +8,7 @@ from migrator.formats.chat_templates import by_name
 from migrator.model import TokenSet
 from migrator.preset.layers import Spec
 from migrator.preset.numbering import Numbering
-from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.llama_cpp.tokenizer import AnyTokenizer
 from migrator.templating.token_text import any_of
 from migrator.wording import quoted, some_tokens
 
@@ -37,7 +37,7 @@ def refuse_if_named_again(numbering: Numbering, removals: dict[str, Spec]) -> No
             raise spec.error(f"{quoted(text)} is both removed and added", "To change its flags, only restate it")
 
 
-def refuse_if_needed(numbering: Numbering, tokens: TokenSet, base: Tokenizer | None) -> None:
+def refuse_if_needed(numbering: Numbering, tokens: TokenSet, base: AnyTokenizer | None) -> None:
     gone = {text: removal for text, removal in numbering.removed.items() if numbering.is_removed(text)}
     if not gone:
         return

@@ -41,6 +41,7 @@ class Preset(Struct, forbid_unknown_fields=True, omit_defaults=True):
     description: Annotated[str | None, _about("One line, shown by `tokmig list presets`")] = None
     extends: Annotated[Text | None, _about("A built-in preset's name, or a path")] = None
     base: Annotated[Text | None, _about("A tokenizer folder, relative to the preset, or hf://org/name")] = None
+    split_pattern: Annotated[Text | None, _about("For a base of tiktoken ranks: the regex that cuts text up")] = None
     targets: Annotated[list[Text], _about("What `generate` writes when no target is given")] = []
     wrap: Annotated[Text | None, _about("Applied to bare names; `{}` stands for the name")] = None
     first_id: Annotated[Id | None, _about("Where numbering starts when there is no base")] = None

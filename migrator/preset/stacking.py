@@ -16,7 +16,7 @@ from migrator.preset.filling import fill
 from migrator.preset.layers import Budget, Layer, Spec, last_with, latest
 from migrator.preset.numbering import Numbering
 from migrator.preset.slots import FreeSlots
-from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.llama_cpp.tokenizer import AnyTokenizer
 from migrator.wording import quoted
 
 Rename = tuple[Spec, Spec]
@@ -25,7 +25,7 @@ Rename = tuple[Spec, Spec]
 class Stack:
     """`numbering` and `settings` once all the layers are applied to the base."""
 
-    def __init__(self, layers: list[Layer], base: Tokenizer | None) -> None:
+    def __init__(self, layers: list[Layer], base: AnyTokenizer | None) -> None:
         self._budget = Budget()
         entries = [self._budget.specs(layer, "tokens") for layer in layers]
         self._base, self._before = base, base.tokens if base else TokenSet()

@@ -16,8 +16,8 @@ _OLD_BOOLS = ("yes", "no", "on", "off")
 _INTEGER = re.compile(r"[-+]?[0-9][0-9_]{0,99}")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[-+]?\.(inf|Inf|INF|nan|NaN|NAN)")
 _ESCAPE = re.compile(r"\\([ntr]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})")
-# Their text is a path or a template, where a backslash is at home.
-_FREE_TEXT = ("base", "extends", "chat_template", "description")
+# Their text is a path, a template or a regex, where a backslash is at home.
+_FREE_TEXT = ("base", "extends", "chat_template", "description", "split_pattern")
 _PRESET = inspect.type_info(Preset)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
+from types import ModuleType
 
 from migrator.compare.proof import Edit
 from migrator.errors import TokmigError, UnknownIds, suggest
@@ -28,12 +29,16 @@ class Output:
 def builder(name: str) -> Callable[[Source], Output]:
     if name not in NAMES:
         raise TokmigError(f"there is no target {quoted(name)}", hint=suggest(name, NAMES))
-    build: Callable[[Source], Output] = import_module(f"{__name__}.{name}").build
+    build: Callable[[Source], Output] = _module(name).build
     return build
 
 
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
 def summary(name: str) -> str:
-    return str(import_module(f"{__name__}.{name}").__doc__).splitlines()[0]
+    return str(_module(name).__doc__).splitlines()[0]
 
 
 def require_ids(source: Source, target: str) -> None:
