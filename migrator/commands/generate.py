@@ -1,20 +1,22 @@
 """`tokmig generate`."""
 
 import os
+import shlex
 from collections.abc import Sequence
 
 from migrator import targets as registry
+from migrator.edits.release.model_ids import MUST_GROW
 from migrator.errors import TokmigError, WriteError
-from migrator.formats import names
-from migrator.formats.folder import Changes
+from migrator.formats import model_configs, names
+from migrator.formats.folder import Folder, same_bytes
 from migrator.locations.locate import PathLike
 from migrator.preset.source import Source, open_source
 from migrator.results import Result
 from migrator.rules.runner import check_output
 from migrator.targets import Output
-from migrator.wording import some, some_tokens
-from migrator.writing import plan as plans
+from migrator.wording import some_tokens
 from migrator.writing.delivery import Delivery
+from migrator.writing.output_folder import Contents
 
 
 def generate(
@@ -35,8 +37,11 @@ def generate(
         registry.builder(name)
     source = open_source(os.fspath(preset), None if base is None else os.fspath(base))
     source.weights, source.onto = weights, None if onto is None else os.fspath(onto)
-    wanted = list(targets or ([] if templates else source.targets or ["unified"]))
+    wanted = list(targets or ([] if templates or onto else source.targets or ["unified"]))
+    wanted += ["gguf"] if onto else []
     output = _built(source, wanted, [os.fspath(path) for path in templates])
+    if weights:
+        _add_weights(source, output)
     usual = os.path.join("build", source.name)
     directory = usual if out is None else os.fspath(out)
     _refuse_inputs(directory, source, [preset, *templates], output)
@@ -44,23 +49,28 @@ def generate(
     result = Result(directory, "generated", notes=output.notes)
     if "unified" in wanted:
         result.findings = check_output(directory, output.files, output.release, output.notes)
-    delivery = Delivery(check, diff)
-    with delivery.holding(directory):
-        is_ours = os.path.abspath(directory) == os.path.abspath(usual)
-        plan = plans.over(directory, _leftovers(directory, output, source, is_ours) | output.files)
-        replaced = [change.name for change in plan.changes if change.before is not None]
-        if replaced and delivery.writes and not (force or is_ours):
-            raise WriteError(f"{some(replaced)} here would be replaced", directory, "Pass `--force`, or see `--diff`")
-        if removed := [change.name for change in plan.changes if change.after is None]:
-            result.notes.append(f"removed, since loaders would mix them with this output: {some(removed, most=8)}")
-        if output.release and not is_ours and (others := _unrelated_configs(directory, output)):
-            result.notes.append(f"{some(others)} here is not from the base, and is left alone; see `tokmig check`")
-        result.status = "generated" if plan.changes else "unchanged"
-        return delivery.deliver(plan, result)
+    command = shlex.join(["generate", os.fspath(preset), *(["--weights"] if weights else [])])
+    is_default = os.path.abspath(directory) == os.path.abspath(usual)
+    contents = Contents(output.release, output.files, output.streamed)
+    written = Delivery(check, diff, command).generated(contents, result, force, is_default)
+    if written and output.release and written.folder is not output.release.folder:
+        result.notes = _fitted_notes(result.notes, output.release.folder, written.folder, source.tokens.length)
+    return result
+
+
+def _fitted_notes(notes: list[str], planned: Folder, written: Folder, tokens: int) -> list[str]:
+    """The notes on the base's config.json do not hold where the destination has its own."""
+    if same_bytes(planned.files.get(names.MODEL_CONFIG), written.files.get(names.MODEL_CONFIG)):
+        return notes
+    notes = [note for note in notes if not note.startswith((MUST_GROW, f"{names.MODEL_CONFIG} now has"))]
+    if (rows := model_configs.embedding_rows(written)) and rows < tokens:
+        steps = f"call model.resize_token_embeddings({tokens}), save the model here, and run this command again"
+        notes.append(f"{MUST_GROW} from {rows} to {tokens} rows: {steps}")
+    return notes
 
 
 def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
-    total = Output({})
+    total = Output({}, list(source.notes))
     for name in sorted(set(wanted), key=registry.NAMES.index):
         output = registry.builder(name)(source)
         if name == "v5" and "unified" in wanted:
@@ -87,6 +97,19 @@ def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
     return total
 
 
+def _add_weights(source: Source, output: Output) -> None:
+    from migrator.edits.weights.growing import with_weights
+
+    if output.release is None:
+        hint = "Add `--target unified`" if source.base else "Give one with `--base`"
+        raise TokmigError("`--weights` needs a release, made from a base that holds a model", source.name, hint)
+    grown = with_weights(source, output.release)
+    output.release = grown.edit
+    output.files |= {name: file.data for name, file in grown.edit.folder.files.items()} | grown.files
+    output.streamed |= grown.streamed
+    output.notes += grown.notes
+
+
 def _refuse_inputs(directory: str, source: Source, files: list[PathLike], output: Output) -> None:
     real = os.path.realpath(directory)
     if real in map(os.path.realpath, source.inputs):
@@ -95,21 +118,3 @@ def _refuse_inputs(directory: str, source: Source, files: list[PathLike], output
         parent, name = os.path.split(os.path.realpath(file))
         if parent == real and name in output.files:
             raise WriteError("the output would replace this input", os.fspath(file), "Choose another `--out`")
-
-
-def _unrelated_configs(directory: str, output: Output) -> list[str]:
-    absent = (name for name in (names.MODEL_CONFIG, names.GENERATION_CONFIG) if name not in output.files)
-    return [name for name in absent if os.path.exists(os.path.join(directory, name))]
-
-
-def _leftovers(directory: str, output: Output, source: Source, is_ours: bool) -> Changes:
-    """Files of an earlier tokenizer, which loaders would mix with this one."""
-    if not (os.path.isdir(directory) and names.CONFIG in output.files):
-        return {}
-    is_release = source.base is not None and any(map(names.is_vocabulary, output.files))
-    if not (is_release or is_ours):
-        return {}
-    present = [name for name in os.listdir(directory) if os.path.isfile(os.path.join(directory, name))]
-    ours = (names.GENERATION_CONFIG, names.MODEL_CONFIG) if is_ours else ()
-    kept = () if is_release else (names.MAP, names.ADDED)
-    return {name: None for name in present if (names.affects_tokens(name) or name in ours) and name not in kept}

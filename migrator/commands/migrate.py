@@ -1,9 +1,10 @@
 """`tokmig migrate`."""
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from migrator.compare.proof import Edit
@@ -32,7 +33,17 @@ class Migrate:
         """Results as they come. With `confirm`, pull requests are opened for the repositories that it agrees to."""
         self._check_options(as_list(paths), confirm is not None)
         locations = locate_all(paths, skip=self.out)
-        return self._proposed(locations, confirm) if confirm else run_batch(self, locations, jobs)
+        if confirm:
+            return self._proposed(locations, confirm)
+        delivery = replace(self.delivery, command=self._command, trees=tuple(as_list(paths)))
+        return run_batch(replace(self, delivery=delivery), locations, jobs)
+
+    @property
+    def _command(self) -> str:
+        """As `undo` names it."""
+        flags = {"--portable": self.options.portable, "--prune": self.options.prune}
+        words = [flag for flag, is_set in flags.items() if is_set] + (["--out", self.out] if self.out else [])
+        return shlex.join(["migrate", *words])
 
     def _check_options(self, paths: list[str], opens_requests: bool) -> None:
         if opens_requests and (self.out or not all(path.startswith(HUB) for path in paths)):
@@ -62,9 +73,8 @@ class Migrate:
             edit, result = self.options.plan(old, location.place)
         except TokmigError as error:
             edit, result = Edit(old), Result.of_error(location.place, error)
-        self.delivery.deliver(plans.in_place(edit, {}), result, write=False)
-        self.delivery.copy(edit, directory, self.force)
-        result.preview = result.preview and not self.delivery.writes
+        result.notes += self.delivery.copy(edit, directory, self.force)
+        self.delivery.described(plans.in_place(edit, {}), result)
         if self.delivery.writes and not result.failed:
             result.message = f"written to {directory}"
         return result
@@ -72,7 +82,7 @@ class Migrate:
     def _proposed(self, locations: Iterable[Location], confirm: Confirm) -> Iterator[Result]:
         from migrator.writing.pull_requests import Proposals
 
-        proposals = Proposals()
+        proposals = Proposals(self.options.portable)
 
         def plan(location: Location) -> Result:
             old = location.open()

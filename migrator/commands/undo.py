@@ -1,94 +1,65 @@
 """`tokmig undo`."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Iterator
 
-from migrator.errors import TokmigError, WriteError
+from migrator.errors import TokmigError
 from migrator.locations.locate import Paths, as_list
 from migrator.results import Result
-from migrator.wording import some
-from migrator.writing import disk, journal
-from migrator.writing.apply import roll_back, way_back
 from migrator.writing.delivery import Delivery
-from migrator.writing.journal import Journal, Record
+from migrator.writing.history import Scope, last_changes
+from migrator.writing.taking_back import TakingBack
 
 
-def undo(paths: Paths, *, check: bool = False, diff: bool = False) -> list[Result]:
-    """Restores what the last writing command changed under each path."""
-    return list(undo_each(paths, Delivery(check, diff)))
+def undo(
+    paths: Paths, *, redo: bool = False, force: bool = False, check: bool = False, diff: bool = False
+) -> list[Result]:
+    """Takes back the last writing command under each path or, with `redo`, the last undo.
+
+    With `force` it also replaces files that were edited since, which the opposite step brings back.
+    """
+    return list(undo_each(paths, Delivery(check, diff), redo, force))
 
 
-def undo_each(paths: Paths, delivery: Delivery) -> Iterator[Result]:
-    # All are looked up first: undoing one path must not bring an older run into view for the next.
-    found = {}
-    for path in as_list(paths):
-        try:
-            found[path] = _last_change(delivery.writer.journal, path)
-        except (TokmigError, OSError) as error:
-            yield Result.of_error(path, error)
-    done = set()
-    for path, records in found.items():
-        if not records and not os.path.exists(path):
-            yield Result.of_error(path, TokmigError("no such file or folder", path))
-        elif not records:
-            yield Result(path, "unchanged", notes=["the journal has nothing to undo here"])
-        created: set[str] = set()
-        for folder, record_path in records:
-            if record_path not in done:
-                done.add(record_path)
-                place = os.path.normpath(os.path.join(_directory(path), os.path.relpath(folder, _root(path))))
-                try:
-                    yield _restore(record_path, folder, place, delivery, created)
-                except (TokmigError, OSError) as error:
-                    yield Result.of_error(place, error)
-        for directory in sorted(created, reverse=True):
-            with suppress(OSError):  # it holds other files by now
-                os.rmdir(directory)
+def undo_each(paths: Paths, delivery: Delivery, redo: bool = False, force: bool = False) -> Iterator[Result]:
+    scopes = {path: Scope(os.path.realpath(_directory(path)), not os.path.isfile(path)) for path in as_list(paths)}
+    journal = delivery.writer.journal
+    try:
+        # All are looked up first: undoing one path must not bring an older run into view for the next.
+        found = last_changes(journal, scopes.values(), undone=redo)
+        others = set(scopes.values()) - found.keys()
+        known = last_changes(journal, others, undone=not redo) if others else {}
+    except (TokmigError, OSError) as error:
+        yield from (Result.of_error(path, error) for path in scopes)
+        return
+    take_back, done = TakingBack(delivery, redo, force), set()
+    try:
+        for path, scope in scopes.items():
+            if scope not in found:
+                yield _without_record(path, redo, is_known=scope in known)
+            for item in found.get(scope, ()):
+                if item.path not in done:
+                    done.add(item.path)
+                    place = os.path.normpath(os.path.join(_directory(path), os.path.relpath(item.folder, scope.root)))
+                    try:
+                        yield take_back(item, place)
+                    except (TokmigError, OSError) as error:
+                        yield Result.of_error(place, error)
+    finally:
+        take_back.remove_created_folders()
 
 
 def _directory(path: str) -> str:
     return os.path.dirname(path) or os.curdir if os.path.isfile(path) else path
 
 
-def _root(path: str) -> str:
-    return os.path.realpath(_directory(path))
-
-
-def _last_change(book: Journal, path: str) -> list[tuple[str, str]]:
-    """(folder, record's path) for the newest run, finished or not, that changed anything under `path`."""
-    root, one_file = _root(path), os.path.isfile(path)
-
-    def matching(records: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, Record]]:
-        for record_path, record in records:
-            below = not one_file and record.folder.startswith(os.path.join(root, ""))
-            if (record.folder == root or below) and os.path.isdir(record.folder):
-                yield record_path, record
-
-    pending = list(matching(book.pending()))
-    for run in sorted({*book.runs(), *(record.run for _, record in pending)}, reverse=True):
-        records = chain(matching(book.of_run(run)), (item for item in pending if item[1].run == run))
-        if found := sorted((record.folder, record_path) for record_path, record in records):
-            return found
-    return []
-
-
-def _restore(record_path: str, folder: str, place: str, delivery: Delivery, created: set[str]) -> Result:
-    book = delivery.writer.journal
-    with disk.locked(folder):
-        loaded = journal.load(record_path)
-        if loaded is None:
-            raise TokmigError("the journal's record of this folder is damaged", place)
-        plan, edited = way_back(*loaded)
-        if edited:
-            cause = f"{some(edited)} changed after tokmig wrote here, so nothing was restored"
-            raise WriteError(cause, place, "Take that edit back first")
-        plan.directory = place
-        result = delivery.deliver(plan, Result(place, "restored"), write=False)
-        if delivery.writes:
-            book.reopen(record_path, loaded[0])
-            roll_back(book.pending_path(folder))
-            created.update(loaded[0].created_folders)
-            result.preview = False
-        return result
+def _without_record(path: str, redo: bool, is_known: bool) -> Result:
+    """Having gone back as far as the journal does is no failure. A path that it knows nothing of is one."""
+    if is_known:
+        what = "an undo here, so there is nothing to redo" if redo else "an earlier command here, so nothing to undo"
+        return Result(path, "unchanged", notes=[f"the journal has no record of {what}"])
+    if not os.path.exists(path):
+        return Result.of_error(path, TokmigError("no such file or folder, and the journal has no record of it", path))
+    cause = f"the journal has no record of this folder, so there is nothing to {'redo' if redo else 'undo'}"
+    hint = "Each user and machine has its own journal, and a copy of a folder has no record"
+    return Result.of_error(path, TokmigError(cause, path, hint))

@@ -1,14 +1,17 @@
-"""Whole-file replacement, and the lock on a folder."""
+"""Whole-file replacement: a file is staged beside its place, and then swapped in."""
 
 import os
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 
-from migrator.errors import WriteError
+from migrator.formats.large_file import StreamedFile
+from migrator.writing import streaming
+from migrator.writing.metadata import Metadata, give
 
-_LOCK_PATIENCE_SECONDS = 10
+ANYONE = 0o666
+# Longer than a tick of the clock that dates files.
+_TICK_NANOSECONDS = 20_000_000
 
 
 def temporary_for(path: str) -> str:
@@ -22,55 +25,48 @@ def remove(path: str) -> None:
         os.remove(path)
 
 
-def stage(path: str, data: bytes, mode: int | None) -> None:
-    """Writes the bytes that are to replace `path` beside it."""
+def stamp(path: str) -> str | None:
+    """What tells a large file from an edited one without reading it. Moving the file does not change it."""
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return f"{status.st_size}@{status.st_mtime_ns}"
+
+
+def stage(path: str, content: bytes | StreamedFile, metadata: Metadata | None, widest_mode: int = ANYONE) -> bool:
+    """Writes what is to replace `path` beside it. False if it could not be given the owner and group."""
     temporary = temporary_for(path)
     remove(temporary)
-    with open(temporary, "xb") as stream:
-        if mode is not None:
-            _keep_owner(path, temporary)
-            os.chmod(temporary, mode)
+    with open(temporary, "xb", opener=partial(os.open, mode=0o600 if metadata else widest_mode)) as stream:
+        has_owner = metadata is None or give(stream.fileno(), metadata)
+        if isinstance(content, bytes):
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        else:
+            # Like a plain copy, this does not wait for the disk.
+            streaming.write(content, stream, path)
+    if not isinstance(content, bytes):
+        earlier = time.time_ns() - _TICK_NANOSECONDS  # so that even an edit made at once changes the stamp
+        os.utime(temporary, ns=(earlier, earlier))
+    return has_owner
+
+
+def commit(path: str) -> None:
+    os.replace(temporary_for(path), path)
+
+
+def overwrite(path: str, data: bytes) -> None:
+    """For a file whose owner a new file cannot have. The staged copy stays until this is done, to show it began."""
+    with open(path, "r+b") as stream:
         stream.write(data)
+        stream.truncate()
         stream.flush()
         os.fsync(stream.fileno())
+    remove(temporary_for(path))
 
 
-def _keep_owner(path: str, temporary: str) -> None:
-    if sys.platform != "win32":
-        with suppress(PermissionError, FileNotFoundError):  # only root may give a file away
-            original = os.stat(path)
-            os.chown(temporary, original.st_uid, original.st_gid)
-
-
-def commit(path: str, data: bytes | None) -> None:
-    if data is None:
-        remove(path)
-    else:
-        os.replace(temporary_for(path), path)
-
-
-@contextmanager
-def locked(directory: str) -> Iterator[None]:
-    """Keeps other runs out of the folder. The lock is on the folder itself, so it leaves no file, even on a kill."""
-    if sys.platform == "win32" or not os.path.isdir(directory):
-        yield
-        return
-    import fcntl
-
-    descriptor = os.open(directory, os.O_RDONLY)
-    try:
-        deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise WriteError("another run is changing this folder", directory, "Try again after it") from None
-                time.sleep(0.01)
-                continue
-            except OSError:
-                pass  # some network file systems have no locks; the check before each write still holds
-            break
-        yield
-    finally:
-        os.close(descriptor)
+def is_half_overwritten(now: bytes, old: bytes, new: bytes) -> bool:
+    written = next((index for index, pair in enumerate(zip(now, new, strict=False)) if pair[0] != pair[1]), len(new))
+    return now[written:] == old[written:]

@@ -1,46 +1,20 @@
-"""The undo journal, in the user's state folder.
-
-`pending/<folder key>` records a change in progress, and moves to `runs/<run>/<folder key>` once it is complete. A
-record is one line of JSON, then the original bytes of each file in turn.
-"""
+"""The undo journal, in the user's state folder. docs/undo.md describes its layout."""
 
 import hashlib
-import json
 import os
-import shutil
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import BinaryIO
+from contextlib import contextmanager, suppress
 
-import msgspec
 import platformdirs
 
-from migrator import limits
-from migrator.errors import TokmigError
+from migrator.errors import WriteError
+from migrator.writing import journal_size
+from migrator.writing import record as records
+from migrator.writing.record import Record
 
-FORMAT = 1
-
-
-class Entry(msgspec.Struct):
-    """`size` and `mode` are the original's, and None for a file that the run created."""
-
-    name: str
-    size: int | None
-    mode: int | None
-    written_sha256: str | None
-
-
-class Record(msgspec.Struct):
-    format: int
-    run: str
-    folder: str
-    created_folders: list[str]
-    files: list[Entry]
-
-
-def digest(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
+# Ends the name of a record whose folder `undo` has found gone. It counts again if the folder comes back.
+GONE = ".gone"
 
 
 def new_run() -> str:
@@ -48,91 +22,85 @@ def new_run() -> str:
     return f"{time.time_ns():020}-{os.getpid()}"
 
 
+def folder_key(folder: str) -> str:
+    return hashlib.sha256(os.fsencode(folder)).hexdigest()[:32]
+
+
 class Journal:
     def __init__(self) -> None:
-        self.home = os.path.join(platformdirs.user_state_dir("tokmig"), "journal")
-        self._pending, self._runs = os.path.join(self.home, "pending"), os.path.join(self.home, "runs")
+        self.home = os.path.abspath(os.path.join(platformdirs.user_state_dir("tokmig"), "journal"))
+        self._pending = os.path.join(self.home, "pending")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Blames the state folder, not the model's, for what fails inside."""
+        try:
+            yield
+        except OSError as error:
+            cause = f"the undo journal in {self.home} cannot be written ({error.strerror}), so nothing was changed"
+            raise WriteError(cause, hint="Make that state folder writable, or set XDG_STATE_HOME to another") from None
 
     def pending_path(self, folder: str) -> str:
-        return os.path.join(self._pending, hashlib.sha256(os.fsencode(folder)).hexdigest()[:32])
+        return os.path.join(self._pending, folder_key(folder))
 
-    def begin(self, record: Record, originals: list[bytes]) -> None:
-        if not os.path.isdir(self._pending):
-            os.makedirs(self.home, mode=0o700, exist_ok=True)
-            os.makedirs(self._pending, exist_ok=True)
-        with open(self.pending_path(record.folder), "wb") as stream:
-            # The standard encoder, because a path need not be valid Unicode.
-            stream.writelines([json.dumps(msgspec.to_builtins(record)).encode(), b"\n", *originals])
-            stream.flush()
-            os.fsync(stream.fileno())
+    def make_folder(self, *parts: str) -> str:
+        """A folder of the journal. Only its user may look in, as it holds copies of their files."""
+        if not os.path.isdir(path := os.path.join(self.home, *parts)):
+            with self.writing():
+                os.makedirs(self.home, mode=0o700, exist_ok=True)
+                os.makedirs(path, exist_ok=True)
+        return path
+
+    def begin(self, record: Record, originals: list[bytes], replacing: bool = False) -> None:
+        self.make_folder("pending")
+        pending = self.pending_path(record.folder)
+        draft = os.path.join(self.make_folder("drafts"), folder_key(record.folder)) if replacing else pending
+        with self.writing():
+            with open(draft, "wb") as stream:
+                records.write(stream, record, originals)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if replacing:
+                os.replace(draft, pending)
 
     def complete(self, record: Record) -> None:
-        pending, run = self.pending_path(record.folder), os.path.join(self._runs, record.run)
-        if not os.path.isdir(run):
-            self._make_room()
-            os.makedirs(run, exist_ok=True)
-        os.replace(pending, os.path.join(run, os.path.basename(pending)))
+        pending = self.pending_path(record.folder)
+        run = os.path.join(self.home, _shelf(record.action == "undo"), record.run)
+        with self.writing():
+            if not os.path.isdir(run):
+                journal_size.make_room(self.home, record.run)
+                os.makedirs(run, exist_ok=True)
+            journal_size.count(self.home, sum(entry.size or 0 for entry in record.files))
+            os.replace(pending, os.path.join(run, os.path.basename(pending)))
 
-    def reopen(self, path: str, record: Record) -> None:
-        """Makes a complete change pending again, so that undoing it is finished by the next run if need be."""
-        os.makedirs(self._pending, exist_ok=True)
-        os.replace(path, self.pending_path(record.folder))
+    def drop(self, path: str) -> None:
+        """Forgets a record that has been taken back."""
+        with suppress(FileNotFoundError):
+            os.remove(path)
         with suppress(OSError):  # it still holds other folders' records
             os.rmdir(os.path.dirname(path))
+
+    def mark_gone(self, path: str) -> None:
+        with self.writing():
+            os.replace(path, path + GONE)
 
     def pending(self) -> Iterator[tuple[str, Record]]:
         return _records(self._pending)
 
-    def runs(self) -> list[str]:
-        """Newest first."""
-        return sorted(os.listdir(self._runs) if os.path.isdir(self._runs) else [], reverse=True)
+    def runs(self, undone: bool = False) -> list[str]:
+        """Newest first: the commands that can be undone, or the undos that can be taken back."""
+        return sorted(journal_size.names_in(os.path.join(self.home, _shelf(undone))), reverse=True)
 
-    def of_run(self, run: str) -> Iterator[tuple[str, Record]]:
-        return _records(os.path.join(self._runs, run))
-
-    def _make_room(self) -> None:
-        """Drops the oldest runs. It leaves room for many small ones, so that most runs need not measure the rest."""
-        runs = [os.path.join(self._runs, run) for run in self.runs()]
-        small = limits.JOURNAL_BYTES // 10 // limits.JOURNAL_RUNS
-        if not runs or (len(runs) < limits.JOURNAL_RUNS and _size_of(runs[0]) <= small):
-            return
-        total = 0
-        for count, path in enumerate(runs, 1):
-            total += _size_of(path)
-            if count > limits.JOURNAL_RUNS * 0.8 or total > limits.JOURNAL_BYTES * 0.9:
-                shutil.rmtree(path, ignore_errors=True)
+    def of_run(self, run: str, undone: bool = False) -> Iterator[tuple[str, Record]]:
+        return _records(os.path.join(self.home, _shelf(undone), run))
 
 
-def _size_of(run: str) -> int:
-    try:
-        return sum(entry.stat().st_size for entry in os.scandir(run))
-    except OSError:  # another process is removing it
-        return 0
+def _shelf(undone: bool) -> str:
+    return "undone" if undone else "runs"
 
 
 def _records(directory: str) -> Iterator[tuple[str, Record]]:
-    for name in os.listdir(directory) if os.path.isdir(directory) else ():
+    for name in journal_size.names_in(directory):
         with suppress(FileNotFoundError), open(os.path.join(directory, name), "rb") as stream:
-            if record := _header(stream):
+            if record := records.read_header(stream):
                 yield stream.name, record
-
-
-def _header(stream: BinaryIO) -> Record | None:
-    """None for a record that was cut short: its run was stopped before it changed anything."""
-    try:
-        header = json.loads(stream.readline())
-        if header["format"] > FORMAT:
-            raise TokmigError("a later tokmig wrote this journal record", stream.name, "Upgrade tokmig")
-        record = msgspec.convert(header, Record)
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError):
-        return None
-    whole = stream.tell() + sum(entry.size or 0 for entry in record.files) == os.fstat(stream.fileno()).st_size
-    return record if whole else None
-
-
-def load(path: str) -> tuple[Record, list[bytes | None]] | None:
-    """A record and the original of each of its files."""
-    with open(path, "rb") as stream:
-        if (record := _header(stream)) is None:
-            return None
-        return (record, [None if entry.size is None else stream.read(entry.size) for entry in record.files])

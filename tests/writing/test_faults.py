@@ -14,7 +14,7 @@ import pytest
 
 from migrator import migrate, undo
 from migrator.errors import WriteError
-from migrator.writing import disk, journal
+from migrator.writing import disk, journal, lock
 from migrator.writing import plan as plans
 from migrator.writing.apply import Writer
 from tests import folders as f
@@ -160,8 +160,8 @@ def test_a_second_run_at_any_step_waits_its_turn(make):
 
 
 def test_a_run_gives_up_on_a_folder_that_stays_locked(folder, monkeypatch):
-    monkeypatch.setattr(disk, "_LOCK_PATIENCE_SECONDS", 0)
-    with disk.locked(str(folder)), pytest.raises(WriteError, match="another run"):
+    monkeypatch.setattr(lock, "PATIENCE_SECONDS", 0)
+    with lock.locked(str(folder)), pytest.raises(WriteError, match="another run"):
         write(folder)
 
 

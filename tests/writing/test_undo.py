@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+from pathlib import Path
 
 from migrator import check, generate, limits, migrate, rename, undo
 from migrator.writing.journal import Journal
@@ -58,19 +59,18 @@ def test_a_record_of_format_1_is_restored_and_a_later_format_is_refused(make):
     f.write(Journal().home, {"runs/1/key": json.dumps(header) + "\noldgone"})
     undo(folder)
     assert f.snapshot(folder) == {"changed": b"old", "removed": b"gone"}
-    f.write(Journal().home, {"runs/2/key": json.dumps(header | {"format": 2}) + "\n"})
+    f.write(Journal().home, {"runs/2/key": json.dumps(header | {"format": 3}) + "\n"})
     assert "Upgrade tokmig" in undo(folder)[0].message
 
 
 def test_the_journal_keeps_within_its_bounds(make, monkeypatch):
-    monkeypatch.setattr(limits, "JOURNAL_RUNS", 5)
-    for _ in range(12):
-        migrate(make(f.generic()))
-        assert len(Journal().runs()) <= 5
-    monkeypatch.setattr(limits, "JOURNAL_BYTES", 5000)
-    for _ in range(3):
-        migrate(newest := make(f.generic({"large": "x" * 3000})))
-    assert len(Journal().runs()) == 2 and undo(newest)[0].status == "restored"
+    monkeypatch.setattr(limits, "JOURNAL_BYTES", 100_000)
+    folders = [make(f.generic({"large": "x" * 10_000})) for _ in range(20)]
+    for folder in folders:
+        migrate(folder)
+        assert sum(map(len, f.snapshot(Path(Journal().home)).values())) < 100_000
+    oldest, *_, newest = undo(folders)
+    assert newest.status == "restored" and oldest.failed and "no record" in oldest.message
 
 
 def test_a_hub_cache_snapshot_is_refused_in_place(make, tmp_path):
