@@ -18,6 +18,9 @@ from migrator.wording import some_tokens
 from migrator.writing.delivery import Delivery
 from migrator.writing.output_folder import Contents
 
+# Where a target goes whose files have the same names as the release's.
+_SUBFOLDERS = {"v5": "v5", "tokenizers-v2": "v2"}
+
 
 def generate(
     preset: PathLike,
@@ -35,8 +38,8 @@ def generate(
     """Expands a preset, or converts a tokenizer, into `out`."""
     for name in targets:
         registry.builder(name)
-    source = open_source(os.fspath(preset), None if base is None else os.fspath(base))
-    source.weights, source.onto = weights, None if onto is None else os.fspath(onto)
+    source = open_source(os.fspath(preset), _text(base), onto=_text(onto), to_release=True)
+    source.weights = weights
     wanted = list(targets or ([] if templates or onto else source.targets or ["unified"]))
     wanted += ["gguf"] if onto else []
     output = _built(source, wanted, [os.fspath(path) for path in templates])
@@ -58,6 +61,10 @@ def generate(
     return result
 
 
+def _text(path: PathLike | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
 def _fitted_notes(notes: list[str], planned: Folder, written: Folder, tokens: int) -> list[str]:
     """The notes on the base's config.json do not hold where the destination has its own."""
     if same_bytes(planned.files.get(names.MODEL_CONFIG), written.files.get(names.MODEL_CONFIG)):
@@ -73,8 +80,8 @@ def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
     total = Output({}, list(source.notes))
     for name in sorted(set(wanted), key=registry.NAMES.index):
         output = registry.builder(name)(source)
-        if name == "v5" and "unified" in wanted:
-            output.files = {f"v5/{file}": data for file, data in output.files.items()}
+        if name in _SUBFOLDERS and "unified" in wanted:
+            output.files = {f"{_SUBFOLDERS[name]}/{file}": data for file, data in output.files.items()}
         if name == "legacy" and "unified" in wanted:
             # Beside a decoder the legacy files lose nothing, and a release may have them already.
             output = Output({file: data for file, data in output.files.items() if file not in total.files})

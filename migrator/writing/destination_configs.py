@@ -17,7 +17,7 @@ from migrator.wording import some
 MODEL_CONFIGS = (names.MODEL_CONFIG, names.GENERATION_CONFIG)
 _ID_KEY = re.compile(r"(\w+)_token_(?:id|index)")
 _ALWAYS_STATED = ("bos_token_id", "eos_token_id", "pad_token_id")
-_ROW_COUNT = re.compile(r"\w*vocab\w*")
+_ROW_COUNT = re.compile(r"\w*vocab\w*|n_words")
 
 
 def with_their_configs(edit: Edit, theirs: Folder, with_weights: bool) -> tuple[Edit, list[str]]:
