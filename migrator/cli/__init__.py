@@ -5,7 +5,7 @@ import io
 import sys
 
 from migrator.cli.app import app
-from migrator.cli.printing import complain
+from migrator.cli.terminal import complain
 from migrator.results import Result
 
 

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
-from migrator.cli import printing
+from migrator.cli import printing, terminal
 from migrator.results import Result
 
 T = TypeVar("T")
@@ -24,9 +24,9 @@ def value_of(job: Callable[[], T], path: str, as_json: bool) -> T:
 
 def finish(result: Result, as_json: bool, check: bool = False, diff: bool = False) -> NoReturn:
     if as_json:
-        printing.say_json(result)
-    elif result.failed:
-        printing.complain(result.message)
+        terminal.say_json(result)
+    elif result.failed and not result.differences:
+        terminal.complain(result.message)
     else:
         printing.say_result(result, diff, with_files=True)
     sys.exit(printing.exit_code(result, check))

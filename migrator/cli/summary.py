@@ -1,98 +1,140 @@
-"""A batch's results, counted by outcome and cause, for the terminal and for `--report`."""
+"""A batch's results, counted by outcome and cause, each with the command to run next."""
 
-import os
 import shlex
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import IO
+from typing import NamedTuple
 
-from migrator import markdown
+from migrator.cli.findings import SEVERITIES
 from migrator.cli.printing import status_word
-from migrator.errors import TokmigError
 from migrator.results import Result
 from migrator.wording import counted
 
-
-def refuse_bad_report_path(path: str) -> None:
-    """A report is not journalled, so it replaces nothing but an earlier report."""
-    if os.path.isdir(path) or not os.access(os.path.dirname(path) or os.curdir, os.W_OK):
-        raise TokmigError("the report cannot be written here", path, "Name a file in an existing folder")
-    if os.path.isfile(path):
-        with open(path, "rb") as stream:
-            if (first := stream.readline(100)) and first.strip() not in (b"# tokmig migrate", b"# tokmig check"):
-                raise TokmigError("this is no earlier report, and would be replaced", path, "Name another file")
+_STATUS_WORDS = {"errors": "with errors", "findings": "with warnings or advice"}
+_RULE_ORDER = (*SEVERITIES, "fixed", "would fix")
 
 
-def _scratch_file() -> IO[str]:
-    import tempfile
-
-    return tempfile.TemporaryFile("w+", encoding="utf-8")
+class Row(NamedTuple):
+    number: int
+    what: str
+    next_step: str = ""
 
 
 class Summary:
-    """Keeps counts and one example of each kind, so that it does not grow with the batch."""
+    """Keeps counts and one example of each cause, so that it does not grow with the batch."""
 
-    def __init__(self, command: str, paths: Sequence[str], typed: Sequence[str], with_details: bool) -> None:
-        """`typed` are all the arguments, which a next command must not lose."""
-        self._command, self._paths, self._typed = command, shlex.join(paths), typed
-        self.outcomes: Counter[tuple[str, str]] = Counter()
-        self._rules: Counter[tuple[str, str, str]] = Counter()
+    def __init__(self, command: str, paths: Sequence[str]) -> None:
+        self.command, self.paths = command, shlex.join(paths)
+        self.interrupted = self.has_written = False
+        self._outcomes: Counter[tuple[str, str]] = Counter()
+        self._portable: Counter[bool | None] = Counter()
         self._examples: dict[str, str] = {}
-        self._details = _scratch_file() if with_details else None
+
+    @property
+    def count(self) -> int:
+        return self._outcomes.total()
 
     def add(self, result: Result) -> None:
-        self.outcomes[status_word(result), result.cause] += 1
+        self._outcomes[status_word(result), result.cause] += 1
+        self._portable[result.portable] += 1
+        self.has_written |= bool(result.files) and not result.preview
         self._examples.setdefault(result.cause, result.path)
-        self._rules.update((finding.severity, finding.rule, finding.fix) for finding in result.findings or ())
-        self._rules.update(("would fix" if result.preview else "fixed", finding.rule, "no") for finding in result.fixed)
-        if self._details is None:
-            return
-        findings = [f"{f.severity}: {f.rule}: {f.file}: {f.message}" for f in result.findings or ()]
-        lines = [*filter(None, [result.message]), *result.notes, *findings, *(f"fixed: {f.rule}" for f in result.fixed)]
-        if lines or result.files:
-            self._details.write(f"- {markdown.code(result.path)}: {status_word(result)}\n")
-            self._details.writelines(f"  - {markdown.text(line)}\n" for line in lines)
 
     def headline(self) -> str:
         statuses: Counter[str] = Counter()
-        for (status, _), count in self.outcomes.items():
-            statuses[{"errors": "with errors", "findings": "with warnings or advice"}.get(status, status)] += count
-        parts = (f"{count:,} {status}" for status, count in statuses.most_common())
-        return f"{counted(statuses.total(), 'folder')}: {', '.join(parts)}"
+        for (status, _), count in self._outcomes.items():
+            statuses[_STATUS_WORDS.get(status, status)] += count
+        parts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+        folders = counted(self.count, "folder")
+        lead = f"Interrupted after {folders}" if self.interrupted else folders
+        return f"{lead}: {parts}" if parts else lead
 
-    def rows(self) -> Iterator[tuple[int, str, str]]:
-        """(count, what, the command to run next)."""
-        for (status, cause), count in sorted(self.outcomes.items()):
-            if cause or status == "would migrate":
-                yield count, f"{status}: {cause}" if cause else status, self._next(cause)
-        order = ("error", "warning", "advice", "fixed", "would fix")
-        for (severity, rule, fix), count in sorted(
-            self._rules.items(), key=lambda item: (order.index(item[0][0]), -item[1])
-        ):
-            option = {"yes": "--fix", "ask": f"--diff --select {rule}"}.get(fix)
-            yield count, f"{severity}: {rule}", f"tokmig check {self._paths} {option}" if option else ""
+    def rows(self) -> Iterator[Row]:
+        for (status, cause), count in sorted(self._outcomes.items()):
+            if cause:
+                yield Row(count, f"{status}: {cause}", self._after_failure(cause))
 
-    def _next(self, cause: str) -> str:
+    def lines(self) -> list[str]:
+        """For a terminal. One folder's result speaks for itself."""
+        if self.count <= 1 and not self.interrupted:
+            return []
+        rows = (f"{number:>7,}  {what}{f'  (next: {step})' if step else ''}" for number, what, step in self.rows())
+        return [self.headline(), *rows]
+
+    def _after_failure(self, cause: str) -> str:
+        return ""
+
+
+class MigrateSummary(Summary):
+    def __init__(self, paths: Sequence[str], portable: bool, out: str | None, writes: bool) -> None:
+        super().__init__("migrate", paths)
+        self._made_portable, self._out = portable, out
+        # A next command must not lose the options that were given. After `--out`, the copy is what to work on.
+        self._again = f"tokmig {shlex.join(sys.argv[1:])}"
+        self._copy = shlex.quote(out) if out and writes else None
+
+    def rows(self) -> Iterator[Row]:
+        if previewed := self._outcomes["would migrate", ""]:
+            step = "the same command without --check or --diff, and with --out or --pr for the Hub"
+            yield Row(previewed, "would migrate", step)
+        yield from super().rows()
+        if self._made_portable:
+            yield Row(self._portable[True], "portable")
+            if self._portable[False]:
+                yield Row(self._portable[False], "not portable; each one's notes say why")
+        elif self._portable[False]:
+            yield Row(self._portable[False], "that readers still disagree on", self._to_make_portable())
+
+    def lines(self) -> list[str]:
+        if self.count == 1 and self._portable[False] and not self._made_portable:
+            return [*super().lines()[:1], f"Readers still disagree on this folder (next: {self._to_make_portable()})"]
+        return super().lines()
+
+    def _to_make_portable(self) -> str:
+        return f"tokmig migrate {self._copy} --portable" if self._copy else f"{self._again} --portable"
+
+    def _after_failure(self, cause: str) -> str:
         example = shlex.quote(self._examples[cause])
-        out = " --out DIR" if any(argument.startswith("--out") for argument in self._typed) else ""
         steps = {
-            "": "the same command without --check or --diff, and with --out or --pr for the Hub",
-            "loaders disagree": f"tokmig {shlex.join(self._typed)} --prefer 4",
-            "ids unknown": f"tokmig migrate {example} --vocab VOCABULARY{out}",
+            "loaders disagree": f"{self._again} --prefer 4",
+            "ids unknown": f"tokmig migrate {example} --vocab VOCABULARY{' --out DIR' if self._out else ''}",
             "unreadable file": f"tokmig check {example}",
             "not possible": f"tokmig check {example}",
         }
-        return steps.get(cause, "") if self._command == "migrate" else ""
+        return steps.get(cause, "")
 
-    def write_report(self, path: str) -> None:
-        with open(path, "w", encoding="utf-8") as report:
-            report.write(f"# tokmig {self._command}\n\n{markdown.code(self._paths)}\n\n{self.headline()}\n")
-            if rows := list(self.rows()):
-                report.write("\n| Count | Outcome | Next |\n|---:|---|---|\n")
-                report.writelines(
-                    f"| {n:,} | {what} | {markdown.cell(then) if then else ''} |\n" for n, what, then in rows
-                )
-            if self._details and self._details.tell():
-                report.write("\n## Folders\n\n")
-                self._details.seek(0)
-                report.writelines(self._details)
+
+class CheckSummary(Summary):
+    def __init__(self, paths: Sequence[str], with_advice: bool) -> None:
+        super().__init__("check", paths)
+        self._with_advice = with_advice
+        self._rules: Counter[tuple[str, str]] = Counter()
+        self._fixes: dict[tuple[str, str], str] = {}
+
+    def add(self, result: Result) -> None:
+        super().add(result)
+        for finding in result.findings or ():
+            self._rules[finding.severity, finding.rule] += 1
+            if finding.fix != "no":  # a fix that is a matter of judgement is looked at first
+                option = "--fix" if finding.fix == "yes" else f"--diff --select {finding.rule}"
+                self._fixes[finding.severity, finding.rule] = f"tokmig check {self.paths} {option}"
+        self._rules.update(("would fix" if result.preview else "fixed", finding.rule) for finding in result.fixed)
+
+    def rows(self) -> Iterator[Row]:
+        if self._portable[True]:
+            yield Row(self._portable[True], "portable")
+        if self._portable[False]:
+            yield Row(self._portable[False], "not portable", f"tokmig migrate {self.paths} --portable")
+        yield from super().rows()
+        hidden = 0
+        for severity, rule in sorted(self._rules, key=lambda key: (_RULE_ORDER.index(key[0]), -self._rules[key])):
+            if severity == "advice" and not self._with_advice:
+                hidden += self._rules[severity, rule]
+            else:
+                yield Row(self._rules[severity, rule], f"{severity}: {rule}", self._fixes.get((severity, rule), ""))
+        if hidden:
+            yield Row(hidden, "advice, not shown", f"tokmig check {self.paths} --advice")
+
+    def lines(self) -> list[str]:
+        return super().lines() or [self.headline()]

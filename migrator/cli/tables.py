@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from migrator.cli.printing import say, say_json
+from migrator.cli.terminal import say, say_json
 from migrator.commands.show import Overview
 from migrator.formats import spelling
 from migrator.wording import counted, visible

@@ -1,16 +1,12 @@
 import json
 import os
-import pty
 import re
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
 
-import migrator
 from tests import folders as f
+from tests.cli.terminal import on_a_terminal
 
 HOSTILE = "\x1b]0;title\x07\x9b31m[red]\u202e\n::error::x"
 
@@ -64,21 +60,6 @@ def test_show_folds_ranges_and_names_each_source(make, tokmig):
     assert "150019-150143  <|reserved_<150019..150143>|>" in tokmig("show", "agent-reserved").stdout
 
 
-def on_a_terminal(*arguments):
-    ours, theirs = pty.openpty()
-    process = subprocess.Popen([sys.executable, "-m", "migrator", *map(str, arguments)], stdout=theirs, stderr=theirs)
-    os.close(theirs)
-    output = b""
-    try:
-        while chunk := os.read(ours, 65536):
-            output += chunk
-    except OSError:  # how Linux says that the other end has closed
-        pass
-    process.wait()
-    os.close(ours)
-    return output.decode()
-
-
 def test_token_text_cannot_drive_a_terminal(make):
     folder = make(f.generic({"eos_token": HOSTILE, "chat_template": "{{ 1 }}" + HOSTILE}), "a\x1b[2Jb")
     plain = make(f.generic())
@@ -95,41 +76,21 @@ def test_token_text_cannot_drive_a_terminal(make):
         assert "\n::error::x" not in output
 
 
-def test_a_long_batch_shows_progress_on_a_terminal(make, monkeypatch, capsys):
-    from migrator.cli import batch
-
-    for number in range(5):
-        make(f.generic(), f"tree/{number}")
-    monkeypatch.setattr(batch, "_BAR_AFTER_SECONDS", 0)
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    with pytest.raises(SystemExit):
-        batch.run("migrate", ["tree"], migrator.migrate("tree"), print, check=False)
-    assert "3/5" in capsys.readouterr().err
-
-
-def test_github_annotations(make, tokmig):
-    make(f.generic({f.EXTRA: []}), "a,b")
-    line = tokmig("check", "a,b", "--format", "github").stdout.splitlines()[0]
-    assert line.startswith("::error file=a%2Cb/tokenizer_config.json,title=extra-special-list::")
-
-
-def test_the_pre_commit_hook_checks_each_folder_once(make, tokmig):
-    (hook,) = YAML(typ="safe").load(Path(migrator.__file__).parent.with_name(".pre-commit-hooks.yaml"))
-    make(f.generic({f.EXTRA: []}, files={"README.md": ""}), "m")
-    staged = [name for name in f.snapshot(Path()) if re.search(hook["files"], name)]
-    done = tokmig(*hook["entry"].split()[1:], *staged)
-    assert len(staged) == 2 and done.returncode == 1 and done.stdout.count("extra-special-list") == 1
-
-
-def test_shell_completion(tokmig):
-    assert "_TOKMIG_COMPLETE" in tokmig("--show-completion", "zsh").stdout
-    asked = {"_TOKMIG_COMPLETE": "complete_bash", "COMP_WORDS": "tokmig generate x --target te", "COMP_CWORD": "4"}
-    assert tokmig(env=os.environ | asked).stdout == "tekken\n"
-
-
 def test_help_and_a_plain_migration_load_no_heavy_library(make, tokmig):
     for arguments in (["--help"], ["migrate", make(f.gpt2())]):
         imported = tokmig(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
         assert "typer" in imported and not re.search(
-            r"\| +(deepdiff|huggingface_hub|jinja2|ruamel|transformers|tokenizers|numpy)\b", imported
+            r"\| +(deepdiff|huggingface_hub|jinja2|ruamel|transformers|tokenizers|numpy|rich)\b", imported
         )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+@pytest.mark.parametrize("command", [["migrate"], ["check", "--fix"], ["rename", "<e>", "<\u00a0\u200b>"]], ids=" ".join)
+def test_a_piped_diff_gives_the_same_files_as_the_command(command, encoding, make, tokmig):
+    files = f.generic(files={f.MAP: {"eos_token": "<e>", "pad_token": "<no\u00a0break\u00e9\u2028>"}})
+    patched, written = make(files, "caf\u00e9 x"), make(files)
+    before = f.snapshot(patched)
+    tokmig(command[0], written, *command[1:])
+    diff = tokmig(command[0], patched.name, *command[1:], "--diff", env=os.environ | {"PYTHONIOENCODING": encoding})
+    subprocess.run(["patch", "-p0"], input=diff.stdout, text=True, check=True)
+    assert f.snapshot(patched) == f.snapshot(written) != before

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from migrator.cli import options, printing, single
+from migrator.cli import options, single, terminal
 from migrator.errors import TokmigError
 from migrator.results import Result
 
@@ -28,4 +28,4 @@ def extract(
         single.run(lambda: save(text, out, force, Delivery(check, diff)), path, as_json, check, diff)
     if as_json:
         single.finish(Result(path, "extracted", preset=text), as_json)
-    printing.say_document(text)
+    terminal.say_document(text)

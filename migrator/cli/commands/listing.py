@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Argument
 
-from migrator.cli import options, printing
+from migrator.cli import options, terminal
 
 
 def list_(
@@ -18,6 +18,6 @@ def list_(
     rows = listing(kind)
     if as_json:
         for row in rows:
-            printing.say_json(row)
+            terminal.say_json(row)
     else:
         tables.say_table([list(row.values()) for row in rows])

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from migrator.cli import options, printing
+from migrator.cli import options, printing, terminal
 
 
 def migrate(
@@ -43,6 +43,7 @@ def migrate(
     No loader sees a change, unless you pass --portable. `tokmig undo` takes it back.
     """
     from migrator.cli import batch
+    from migrator.cli.summary import MigrateSummary
     from migrator.commands.migrate import Migrate
     from migrator.edits.migrate.job import MigrationOptions
     from migrator.writing.delivery import Delivery
@@ -50,12 +51,13 @@ def migrate(
     choices = MigrationOptions(int(prefer) if prefer else None, portable, prune, vocab, first_id)
     job = Migrate(out, choices, force, Delivery(check, diff))
     results = job.each(paths, jobs, (lambda repositories: yes or _confirm(repositories)) if pr else None)
-    say = printing.say_json if as_json else partial(printing.say_result, beside_diff=diff)
-    batch.run("migrate", paths, results, say, check, report)
+    say = terminal.say_json if as_json else partial(printing.say_result, beside_diff=diff, with_verdict=portable)
+    summary = MigrateSummary(paths, portable, out, job.delivery.writes)
+    batch.run(results, paths, summary, say, check=check, report=report)
 
 
 def _confirm(repositories: list[str]) -> bool:
     for repository in repositories:
-        printing.say(f"  {repository}", err=True)
-    printing.say(f"Open a pull request on each of these ({len(repositories)})? [y/N]", err=True)
+        terminal.say(f"  {repository}", err=True)
+    terminal.say(f"Open a pull request on each of these ({len(repositories)})? [y/N]", err=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

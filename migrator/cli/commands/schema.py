@@ -1,6 +1,6 @@
 """`tokmig schema`."""
 
-from migrator.cli import printing
+from migrator.cli import terminal
 
 
 def schema() -> None:
@@ -8,4 +8,4 @@ def schema() -> None:
     from migrator.formats import jsontext
     from migrator.preset.schema import json_schema
 
-    printing.say_document(jsontext.dump(json_schema()).decode())
+    terminal.say_document(jsontext.dump(json_schema()).decode())

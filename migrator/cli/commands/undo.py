@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from migrator.cli import options, printing
+from migrator.cli import options, printing, terminal
 
 
 def undo(
@@ -16,8 +16,11 @@ def undo(
 ) -> None:
     """Restore what the last writing command changed under PATH."""
     from migrator.cli import batch
+    from migrator.cli.summary import Summary
     from migrator.commands.undo import undo_each
+    from migrator.locations.interrupts import until_stopped
     from migrator.writing.delivery import Delivery
 
-    say = printing.say_json if as_json else partial(printing.say_result, beside_diff=diff, with_files=True)
-    batch.run("undo", paths, undo_each(paths, Delivery(check, diff)), say, check)
+    say = terminal.say_json if as_json else partial(printing.say_result, beside_diff=diff, with_files=True)
+    results = until_stopped(undo_each(paths, Delivery(check, diff)))
+    batch.run(results, paths, Summary("undo", paths), say, check=check)

@@ -3,8 +3,8 @@
 import io
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache, partial
 from itertools import islice
@@ -15,11 +15,12 @@ from huggingface_hub import HfApi, ModelInfo, hf_hub_url
 from migrator.errors import HubError, TokmigError
 from migrator.formats import names
 from migrator.formats.folder import File, Folder
+from migrator.formats.gguf.folder import is_gguf_name, models_among
 from migrator.formats.large_file import LargeFile
 from migrator.locations.hub.address import HUB, Address
 from migrator.locations.hub.client import NO_SUCH_REVISION, patiently
 from migrator.locations.hub.ranges import RangeReader
-from migrator.locations.location import Location, holds_tokenizer
+from migrator.locations.location import GgufLocation, Location, holds_tokenizer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,13 +29,13 @@ class HubLocation(Location):
 
     address: Address
     commit: str
-    listing: tuple[str, ...]
-    below: tuple[str, ...] = ()
+    listing: Sequence[str]
+    below: Sequence[str]
 
     def open(self) -> Folder:
         wanted = sorted(filter(names.belongs_to_tokenizer, self.listing))
         files = {name: File(name, self._place_of(name), cache(partial(self._download, name))) for name in wanted}
-        others = {name: self._large(name) for name in (*self.listing, *self.below) if name not in files}
+        others = {name: self.large_file(name) for name in (*self.listing, *self.below) if name not in files}
         return Folder(self.place, files, others)
 
     def path_of(self, name: str) -> str:
@@ -44,7 +45,7 @@ class HubLocation(Location):
     def _place_of(self, name: str) -> str:
         return f"{self.address}/{name}"
 
-    def _large(self, name: str) -> LargeFile:
+    def large_file(self, name: str) -> LargeFile:
         return LargeFile(self._place_of(name), partial(self._stream, name), cache(partial(self._download, name)))
 
     def _stream(self, name: str) -> BinaryIO:
@@ -126,28 +127,39 @@ def _in_repository(path: str, repository: str, listed: ModelInfo | None = None, 
             raise
         address = other
         commit, files = _commit_and_files(address, listed)
-    inside = address.inside
-    names_a_file = inside in files
-    if names_a_file:  # a tokenizer's file stands for its folder
-        folder, name = _folder_and_name(inside)
-        inside = folder if names.belongs_to_tokenizer(name) else inside
+    found = _select(_all_in(address, commit, files), address.inside, files)
+    return [replace(location, relative=posixpath.join(lead, location.relative).rstrip("/")) for location in found]
+
+
+def _all_in(address: Address, commit: str, files: list[str]) -> Iterator[Location]:
+    """Every tokenizer folder and GGUF model of the repository. Each one's `relative` is its path from the root."""
     own, below = _by_folder(files)
-    return [
-        HubLocation(
-            place=str(address._replace(inside=folder)),
-            relative=posixpath.join(lead, folder.removeprefix(inside).strip("/")).rstrip("/"),
-            address=address._replace(inside=folder),
-            commit=commit,
-            listing=tuple(listing),
-            below=tuple(below[folder]),
-        )
-        for folder, listing in sorted(own.items())
-        if holds_tokenizer(listing) and _is_named(folder, inside, alone=names_a_file)
-    ]
+    for path, listing in sorted(own.items()):
+        here = address._replace(inside=path)
+        folder = HubLocation(str(here), path, address=here, commit=commit, listing=listing, below=below[path])
+        if holds_tokenizer(listing):
+            yield folder
+        for parts in models_among(filter(is_gguf_name, listing)):
+            first = folder.path_of(parts[0])
+            large_files = {name: folder.large_file(name) for name in parts}
+            yield GgufLocation(str(address._replace(inside=first)), first, parts=large_files)
 
 
-def _is_named(folder: str, inside: str, alone: bool) -> bool:
-    return folder == inside or (not alone and (not inside or folder.startswith(f"{inside}/")))
+def _select(locations: Iterable[Location], inside: str, files: list[str]) -> Iterator[Location]:
+    """Those in the folder `inside`, or else the one that has the file `inside`."""
+    if inside not in files:
+        for location in locations:
+            if not inside or f"{location.relative}/".startswith(f"{inside}/"):
+                yield replace(location, relative=location.relative.removeprefix(inside).lstrip("/"))
+        return
+    folder, name = _folder_and_name(inside)
+    for location in locations:
+        if isinstance(location, GgufLocation):
+            has_it = posixpath.dirname(location.relative) == folder and name in location.parts
+        else:
+            has_it = location.relative == folder and bool(names.belongs_to_tokenizer(name))
+        if has_it:
+            yield replace(location, relative="")
 
 
 def _folder_and_name(file: str) -> tuple[str, str]:

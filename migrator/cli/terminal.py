@@ -1,0 +1,103 @@
+"""Where all output goes through. Nothing from a file reaches a terminal unescaped."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from typing import TextIO
+
+import msgspec
+import typer
+
+from migrator.wording import visible
+
+_COLOURS = {
+    **dict.fromkeys(("failed", "error", "different", "incompatible", "fail", "does not load"), "red"),
+    **dict.fromkeys(("conflict", "warning", "diff", "differs", "no"), "yellow"),
+    **dict.fromkeys(("advice", "next", "run"), "cyan"),
+    **dict.fromkeys(("unchanged", "note", "example", "-"), "bright_black"),
+}
+_WIDEST_PARAGRAPH = 110
+_NARROWEST_PARAGRAPH = 40
+_SHORT_CODE = re.compile(r"`[^`]{1,40}`")
+
+
+def _stream(err: bool) -> TextIO:
+    return sys.stderr if err else sys.stdout
+
+
+def _has_colour(err: bool) -> bool:
+    return _stream(err).isatty() and not os.environ.get("NO_COLOR")
+
+
+def coloured(word: str, err: bool = False) -> str:
+    """One of tokmig's own words, in its colour."""
+    if not _has_colour(err):
+        return word
+    return word.replace(bare := word.strip(), typer.style(bare, fg=_COLOURS.get(bare.rstrip(":"), "green"), bold=True))
+
+
+def wraps(err: bool = False) -> bool:
+    """Output for a pipe keeps each statement on one line, so that it can be searched."""
+    return _stream(err).isatty()
+
+
+def say(text: str = "", word: str = "", err: bool = False) -> None:
+    """One line, which `word` leads."""
+    say_styled(f"{coloured(word, err)} {visible(text)}" if word else visible(text), err)
+
+
+def say_styled(line: str, err: bool = False) -> None:
+    """For a line whose parts are `coloured` or `visible` already."""
+    print(line, file=_stream(err), flush=True)
+
+
+def say_heading(text: str, err: bool = False) -> None:
+    say_styled(typer.style(visible(text), bold=True) if _has_colour(err) else visible(text), err)
+
+
+def say_paragraph(text: str, word: str = "", err: bool = False, indent: int | None = None) -> None:
+    """Wrapped to a terminal's width. Lines start at `indent`, or else just after `word`."""
+    if indent is None:
+        indent = len(word) + 1 if word else 0
+    first, *rest = _wrapped(visible(text), indent, max(indent, len(word) + 1)) if wraps(err) else [visible(text)]
+    lead = f"{coloured(word, err)} " if word else " " * indent
+    say_styled("\n".join([lead + first, *(" " * indent + line for line in rest)]), err)
+
+
+def _wrapped(text: str, indent: int, first_indent: int) -> list[str]:
+    """A token or a short command in backquotes stays on one line."""
+    import textwrap
+
+    width = max(min(shutil.get_terminal_size().columns - 1, _WIDEST_PARAGRAPH), _NARROWEST_PARAGRAPH)
+    glued = _SHORT_CODE.sub(lambda code: code[0].replace(" ", "\0"), text)
+    lines = textwrap.wrap(
+        glued,
+        width - indent,
+        initial_indent=" " * (first_indent - indent),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return [line.lstrip().replace("\0", " ") for line in lines] or [""]
+
+
+def complain(message: str) -> None:
+    say_paragraph(message, "error:", err=True)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(msgspec.to_builtins(value)), flush=True)
+
+
+def say_document(text: str) -> None:
+    """A diff or a file's text. A pipe gets its exact bytes, whatever the locale; a terminal gets it escaped."""
+    if not text:
+        return
+    if sys.stdout.isatty():
+        for line in text.removesuffix("\n").split("\n"):
+            print("\t".join(map(visible, line.removesuffix("\r").split("\t"))))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))  # as a path that is not UTF-8 was given
+    sys.stdout.flush()
