@@ -4,6 +4,7 @@ from typing import Any
 
 from migrator.formats import jsontext, names
 from migrator.formats.folder import File, Folder
+from migrator.formats.gguf.folder import GgufFolder
 from migrator.formats.jsontext import Json
 
 
@@ -31,6 +32,8 @@ def by_name(value: Any) -> dict[str, str]:
 
 def copies(folder: Folder) -> dict[str, dict[str, str]]:
     """The templates by name, for each file that has any."""
+    if isinstance(folder, GgufFolder):
+        return {folder.name: folder.templates} if folder.has_tokenizer and folder.templates else {}
     found = {
         names.TEMPLATE: template_files(folder),
         names.CONFIG: by_name(folder.config.get("chat_template")),

@@ -8,6 +8,7 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.kinds import MAY_GENERATE
 from migrator.rules.rule import Problem, Rule
 from migrator.rules.tool_marker_special import special_markers
 from migrator.wording import some_tokens
@@ -16,7 +17,9 @@ from migrator.wording import some_tokens
 def _unlisted(checked: CheckedFolder) -> list[str]:
     reading = checked.reading
     markers = [
-        text for text in chat_of(checked).markers if text in reading.ids and reading.table[reading.ids[text]].special
+        text
+        for text in chat_of(checked).plain_markers
+        if text in reading.ids and reading.table[reading.ids[text]].special
     ]
     accounted = {*reading.special, *special_markers(checked)} if markers else set()
     return [text for text in markers if text not in accounted]
@@ -41,4 +44,5 @@ RULE = Rule(
     asks=True,
     changes=["list"],
     order=60,
+    concerns=MAY_GENERATE,
 )

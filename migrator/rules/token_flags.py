@@ -3,11 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from migrator.model import Token
 from migrator.readers.pipeline import Pipeline
 from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-from migrator.wording import quoted
+from migrator.wording import quoted, some_tokens
+
+# For each flag: the text beside a marker that brings out its effect, and that effect.
+_EFFECTS = {
+    "rstrip": (r"MARKER\s", "loses the white space after the marker"),
+    "lstrip": (r"\sMARKER", "loses the white space before the marker"),
+    "single_word": (r"\wMARKER|MARKER\w", "is split into pieces"),
+    "normalized": (r"[^ \0]MARKER", "is split into pieces"),
+}
 
 
 def _respells(pipeline: Pipeline) -> bool:
@@ -15,33 +24,33 @@ def _respells(pipeline: Pipeline) -> bool:
     return lowers or pipeline.has_step("normalizer", "Prepend", "Lowercase")
 
 
-def find(checked: CheckedFolder) -> Iterator[Problem]:
-    chat = chat_of(checked)
-    if chat.template is None:
-        return
-    reading, printed = checked.reading, "\0".join(chat.rendered)
+def _affected_text(checked: CheckedFolder, token: Token, flag: str, printed: str) -> str | None:
+    match = re.search(_EFFECTS[flag][0].replace("MARKER", re.escape(token.content)), printed)
+    if match is None or flag != "normalized":
+        return match[0] if match else None
+    reading = checked.reading
     # With no pipeline to go by, a SentencePiece model is converted, and gets a space prepended.
     respells = _respells(reading.pipeline) if reading.pipeline else reading.settings.get("legacy", True)
-    tokens = {token.content: token for token in reading.table.values()}
-    for text in chat.markers:
-        token, marker = tokens[text], re.escape(text)
-        effects = (
-            (token.rstrip, rf"{marker}\s", "rstrip", "loses the white space after the marker"),
-            (token.lstrip, rf"\s{marker}", "lstrip", "loses the white space before the marker"),
-            (token.single_word, rf"\w{marker}|{marker}\w", "single_word", "is split into pieces"),
-            (
-                token.normalized and respells and reading.cls.rust,
-                rf"[^ \0]{marker}",
-                "normalized",
-                "may be split into pieces",
-            ),
-        )
-        for is_set, context, flag, effect in effects:
-            if is_set and (match := re.search(context, printed)):
-                evidence = f"the template's marker {quoted(text)} has `{flag}`"
-                advice = "Clear the flag, unless the model was trained that way"
-                yield Problem(chat.template[0], evidence, f"{quoted(match[0])} {effect}", advice)
-                break
+    if not (respells and reading.in_rust):
+        return None
+    return None if chat_of(checked).keeps_whole(token.content, within=match[0]) else match[0]
+
+
+def find(checked: CheckedFolder) -> Iterator[Problem]:
+    chat = chat_of(checked)
+    if not chat.markers:
+        return
+    printed = "\0".join(template.tried.printed() for template in chat.templates)
+    tokens = {token.content: token for token in checked.reading.table.values()}
+    for flag, (_, effect) in _EFFECTS.items():
+        flagged = [tokens[text] for text in chat.markers if flag in tokens[text].flags]
+        affected = {token.content: text for token in flagged if (text := _affected_text(checked, token, flag, printed))}
+        if affected:
+            evidence = f"`{flag}` is set on the chat template's {some_tokens(affected)}"
+            harm = f"{quoted(next(iter(affected.values())))} {effect}"
+            yield Problem(
+                chat.templates[0].file, evidence, harm, "Clear the flag, unless the model was trained that way"
+            )
 
 
 RULE = Rule("`normalized` or a strip flag on a template marker changes how it splits", "warning", find, order=54)

@@ -1,4 +1,4 @@
-"""Servers decode with `skip_special_tokens`, and only then look for tool calls and reasoning."""
+"""By default, servers decode with `skip_special_tokens`, and only then look for tool calls and reasoning."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,14 @@ from migrator.edits.special_flag import reflagged
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.kinds import MAY_GENERATE
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import some_tokens
 
+# Not Mistral's [TOOL_CALLS] and [THINK], which are special by design: its parsers keep special tokens themselves.
 _MARKER = re.compile(
-    r"[<\[][|｜/]{0,2}((start|begin|end)_(of_)?)?(think(ing)?|thought|reasoning|(tool|function)[_▁]?calls?|tool_response)"
-    r"([_▁](start|begin|end))?[|｜]?[>\]]",
+    r"<[|｜/]{0,2}((start|begin|end)_(of_)?)?(think(ing)?|thought|reasoning|(tool|function)[_▁]?calls?)"
+    r"([_▁](start|begin|end))?[|｜]?>",
     re.IGNORECASE,
 )
 
@@ -26,7 +28,7 @@ def special_markers(checked: CheckedFolder) -> list[str]:
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     if markers := special_markers(checked):
-        harm = "Decoding drops it before a tool or reasoning parser sees it"
+        harm = "Decoding with `skip_special_tokens` drops it before a tool or reasoning parser sees it"
         yield Problem(names.CONFIG, f"`special` is set on {some_tokens(markers)}", harm, "Set `special: false`")
 
 
@@ -42,4 +44,5 @@ RULE = Rule(
     asks=True,
     changes=("flags", "list", "pipeline"),
     order=58,
+    concerns=MAY_GENERATE,
 )

@@ -1,6 +1,6 @@
 """Tries chat templates on the sample conversations, rendering them as transformers does."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -34,9 +34,13 @@ class TriedTemplate:
         first = next(iter(self.outcomes.values()))
         return first if isinstance(first, Failure) and not self.texts else None
 
-    def tokens_used(self, tokens: Iterable[str]) -> list[str]:
+    def printed(self, among: Collection[str] | None = None) -> str:
+        """All that it prints for these samples, or for every one, with a null character between them."""
+        return "\0".join(text for name, text in self.texts.items() if among is None or name in among)
+
+    def tokens_used(self, tokens: Iterable[str], among: Collection[str] | None = None) -> list[str]:
         """Those of `tokens` that it prints, in order of appearance. Tokens of white space are left out."""
-        printed = "\0".join(self.texts.values())
+        printed = self.printed(among)
         present = [text for text in tokens if text and text in printed]
         return [text for text in dict.fromkeys(any_of(present).findall(printed)) if not text.isspace()]
 

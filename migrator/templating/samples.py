@@ -16,6 +16,10 @@ ARGUMENT = "Oslo, Norway"
 SECOND_ARGUMENT = "Bergen, Norway"
 RESULT = "Dry and sunny"
 
+# The samples that every chat model meets, and those that only a multimodal one does.
+ORDINARY = ("plain", "generation prompt", "second turn", "system")
+WITH_MEDIA = ("image", "video and audio")
+
 
 def conversations(say: Callable[[str], str] = str) -> dict[str, Json]:
     """The samples by name. `say` rewrites every free text in them."""
