@@ -59,8 +59,8 @@ def adapter_checkpoint(folder: Folder) -> Checkpoint | None:
     return Checkpoint({ADAPTER: folder.others[ADAPTER]}) if ADAPTER in folder.others else None
 
 
-class MissingShards(FileError):
-    """The index names files that are not there."""
+class NoShards(FileError):
+    """There is an index, and none of the files that it names."""
 
 
 def _sharded(folder: Folder, name: str) -> Checkpoint:
@@ -71,5 +71,6 @@ def _sharded(folder: Folder, name: str) -> Checkpoint:
     shards = sorted(set(locations.values()))
     if missing := [shard for shard in shards if shard not in folder.others]:
         cause = f"the index names {some_tokens(missing)}, which the folder lacks"
-        raise MissingShards(cause, index.place, "Download or copy every shard")
+        error = NoShards if missing == shards else FileError
+        raise error(cause, index.place, "Download or copy every shard")
     return Checkpoint({shard: folder.others[shard] for shard in shards}, index)

@@ -8,7 +8,6 @@ from migrator.edits.weights.token_tensors import TokenTensor, token_tensors
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
-from migrator.formats.safetensors import FLOAT_BYTES
 from migrator.formats.safetensors_checkpoint import Checkpoint
 
 _QUANTISATION_KEYS = ("quantization_config", "quantization", "compression_config")
@@ -56,7 +55,7 @@ class Embeddings:
         return (
             any(section.get(key) for section in sections for key in _QUANTISATION_KEYS)
             or any(name.endswith(_QUANTISED_PARTS) for name in self.checkpoint.locations)
-            or any(one.tensor.dtype not in FLOAT_BYTES for one in self.tensors)
+            or not all(one.is_float for one in self.tensors)
         )
 
     @cached_property
@@ -68,11 +67,9 @@ class Embeddings:
         is_pair = "encoder" in self.config and "decoder" in self.config
         others = (number for number in size_keys.lengths(self.config) if is_pair or number.key != "vocab_size")
         accounted = {self.stated, *(number.value for number in others)}
-        return [
-            one
-            for one in self.tensors
-            if one.rows not in accounted and not self._is_longer_by_design(one) and not one.is_per_layer
-        ]
+        # A quantised tensor may be packed into any shape.
+        comparable = (one for one in self.tensors if one.is_float and not one.is_per_layer)
+        return [one for one in comparable if one.rows not in accounted and not self._is_longer_by_design(one)]
 
     def _is_longer_by_design(self, one: TokenTensor) -> bool:
         """Some models add rows for placeholders to the input, and not to the head."""

@@ -58,7 +58,7 @@ def other_sizes(config: Json) -> set[int]:
     return {number.value for number in numbers(config) if number.key not in _LENGTHS and "token" not in number.key}
 
 
-def with_length(config: Json, old: int, new: int, has_per_layer_table: bool) -> Json:
+def with_length(config: Json, old: int, new: int, has_per_layer_table: bool = False) -> Json:
     paths = [number.path for number in lengths(config) if number.value == old]
     # A nested config omits the values that are its class's defaults, which will no longer do.
     section = next(((key,) for key in _TEXT_SECTIONS if isinstance(config.get(key), dict)), ())

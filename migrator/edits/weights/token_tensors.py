@@ -68,6 +68,10 @@ class TokenTensor(NamedTuple):
         return self.tensor.shape[self.axis]
 
     @property
+    def is_float(self) -> bool:
+        return self.tensor.dtype in FLOAT_BYTES
+
+    @property
     def is_matrix(self) -> bool:
         return len(self.tensor.shape) == 2 and self.axis == 0
 
