@@ -45,6 +45,8 @@ def show(path: PathLike) -> Overview:
 
 def _of_gguf(tokenizer: GgufTokenizer, path: str) -> Overview:
     folder, reading, tokens = tokenizer.folder, tokenizer.reading, tokenizer.tokens
+    stops = [i for i in reading.stop_ids if i in tokens.table and i != reading.role_id("eos")]
+    tokens = replace(tokens, stop=tuple(tokens.table[i].content for i in stops))
     origins = {
         role: folder.name if reading.stated_role_ids.get(role) == reading.role_id(role) else "llama.cpp default"
         for role in tokens.roles

@@ -11,10 +11,11 @@ from migrator.formats import names
 from migrator.formats.gguf.folder import is_gguf_name, model_name, models_among
 from migrator.formats.large_file import LargeFile
 from migrator.locations import sniff
+from migrator.locations.hub.address import HUB as HUB
+from migrator.locations.hub.address import Address
 from migrator.locations.location import GgufLocation, Location, holds_tokenizer
 from migrator.wording import some
 
-HUB = "hf://"
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Sequence[PathLike]
 
@@ -42,13 +43,13 @@ def locate_all(paths: Paths, skip: str | None = None, with_gguf: bool = False) -
 
 
 def own_name(path: str) -> str:
-    if is_gguf_name(file := path.partition("@")[0] if path.startswith(HUB) else path):
-        return model_name(os.path.basename(file))
     if path.startswith(HUB):
-        return next(
-            (part for part in reversed(path.partition("@")[0].split("/")) if part.strip(".") and "*" not in part), ""
-        )
+        address = Address.parse(path)
+        parts = f"{address.repository}/{address.inside}".split("/")
+        return model_name(next((part for part in reversed(parts) if part.strip(".") and "*" not in part), ""))
     path = os.path.abspath(path)
+    if is_gguf_name(path):
+        return model_name(os.path.basename(path))
     if os.path.isfile(path):
         path = os.path.dirname(path) if _stands_for_its_folder(path) else os.path.splitext(path)[0]
     return os.path.basename(path)

@@ -1,0 +1,108 @@
+"""Holds a GGUF file's token texts, types, merges and scores against those that it should have."""
+
+from functools import cache
+from itertools import zip_longest
+
+from migrator.compare.gguf_contents import Contents
+from migrator.formats.sentencepiece_model import BYTE, CONTROL, NORMAL, UNUSED, USER_DEFINED
+from migrator.readers.llama_cpp import defaults
+from migrator.readers.llama_cpp.reader import GgufReading
+from migrator.readers.llama_cpp.vocabulary import GgufVocabulary
+
+
+@cache
+def _byte_characters() -> dict[int, int]:
+    """Byte-level BPE spells each byte that does not print as a character from U+0100 on."""
+    hidden = (byte for byte in range(256) if byte == 0x20 or not chr(byte).isprintable())
+    return {byte: 256 + number for number, byte in enumerate(hidden)}
+
+
+def _byte_level(text: str) -> str:
+    return text.encode(errors="surrogateescape").decode("latin-1").translate(_byte_characters())
+
+
+def spelling(contents: Contents, token_id: int, gguf: GgufReading) -> str:
+    """An added token is matched in a text as it is. WordPiece's others mark a word's start, not its continuation."""
+    text = contents.texts[token_id]
+    if gguf.model != defaults.WORD_PIECE or token_id in contents.added:
+        return text
+    if isinstance(contents.vocabulary, GgufVocabulary):
+        return text
+    return text.removeprefix("##") if text.startswith("##") else f"▁{text}"
+
+
+def _is_other_spelling(contents: Contents, token_id: int, gguf: GgufReading) -> bool:
+    text, stated = contents.texts[token_id], gguf.vocabulary.texts[token_id]
+    if token_id not in contents.added:  # tiktoken's ranks are raw bytes
+        return gguf.model in defaults.BPE_MODELS and contents.vocabulary is not None and stated == _byte_level(text)
+    # The converter decodes an added token that is spelt as a piece of the vocabulary.
+    if gguf.vocabulary.types[token_id] == USER_DEFINED and stated == text.replace("▁", " "):
+        return True
+    if gguf.model == defaults.WORD_PIECE:
+        return gguf.vocabulary.types[token_id] != CONTROL and stated == f"▁{text}"
+    return gguf.model in defaults.BPE_MODELS and _byte_level(stated) == text
+
+
+def wrong_texts(contents: Contents, gguf: GgufReading) -> dict[int, tuple[str | None, str | None]]:
+    """By id, the text that is wanted and the text that the file has. A filler is no text."""
+    stated, fillers = gguf.vocabulary.texts, gguf.vocabulary.fillers
+    wrong: dict[int, tuple[str | None, str | None]] = {}
+    spells_alike = gguf.model != defaults.WORD_PIECE
+    for token_id, text in contents.texts.items():
+        if token_id >= len(stated):
+            wrong[token_id] = text, None
+        elif spells_alike and stated[token_id] == text:
+            continue
+        elif stated[token_id] != spelling(contents, token_id, gguf) and not _is_other_spelling(
+            contents, token_id, gguf
+        ):
+            wrong[token_id] = text, None if token_id in fillers else stated[token_id]
+    if contents.vocabulary is not None:
+        for token_id in set(range(len(stated))).difference(contents.texts, fillers):
+            if gguf.vocabulary.types[token_id] != UNUSED:
+                wrong[token_id] = None, stated[token_id]
+    return dict(sorted(wrong.items()))
+
+
+def wrong_types(contents: Contents, gguf: GgufReading) -> dict[int, tuple[int, int]]:
+    """By id, the type that is wanted and the type that the file has."""
+    vocabulary, wrong = gguf.vocabulary, {}
+    for token_id in sorted({*contents.types, *vocabulary.not_normal}):
+        if token_id in contents.texts and token_id < len(vocabulary.types):
+            right, stated = contents.types.get(token_id, (NORMAL,)), vocabulary.types[token_id]
+            # Only llama.cpp's SentencePiece tokenizer is sure to need the byte type.
+            is_idle = right == (BYTE,) and stated == NORMAL and gguf.model in defaults.BPE_MODELS
+            if stated not in right and not is_idle:
+                wrong[token_id] = right[0], stated
+    return wrong
+
+
+def merge_rows(contents: Contents, gguf: GgufReading) -> tuple[dict[str, object], dict[str, object]] | None:
+    """The number of merges and the first that differs, on each side. None unless both sides have merges."""
+    stated = gguf.vocabulary.merge_lines
+    merges = contents.vocabulary.merges if contents.vocabulary is not None and stated is not None else None
+    if stated is None or merges is None:
+        return None
+    # A merge is one line here, so the converter spells a space within either half as byte-level BPE does.
+    wanted = [f"{left.replace(' ', 'Ġ')} {right.replace(' ', 'Ġ')}" for left, right in merges]
+    if wanted == stated:
+        return {}, {}
+    at, pair = next((at, pair) for at, pair in enumerate(zip_longest(wanted, stated)) if pair[0] != pair[1])
+    return (
+        {"number of merges": len(wanted), f"merge {at + 1}": pair[0]},
+        {"number of merges": len(stated), f"merge {at + 1}": pair[1]},
+    )
+
+
+def wrong_scores(contents: Contents, gguf: GgufReading) -> dict[str, tuple[float, float]] | None:
+    """None unless both sides have scores. Converters give added tokens a score of their own choosing."""
+    if not contents.scores or gguf.vocabulary.score_list is None or gguf.model in defaults.BPE_MODELS:
+        return None
+    ours, vocabulary = contents.scores, gguf.vocabulary
+    return {
+        text: (ours[text], score)
+        for token_id, (text, score) in enumerate(zip(vocabulary.texts, vocabulary.score_list or (), strict=False))
+        if abs(ours.get(text, score) - score) > 1e-4
+        and vocabulary.types[token_id] == NORMAL
+        and token_id not in contents.added
+    }
