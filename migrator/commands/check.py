@@ -1,5 +1,6 @@
 """`tokmig check`."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -37,11 +38,14 @@ class Check:
     def each(self, paths: Paths, jobs: int | None = None) -> Iterator[Result]:
         """Results as they come."""
         runner.chosen(self.select, self.ignore)
-        for are_presets, group in groupby(as_list(paths), _is_preset):
+        paths = as_list(paths)
+        # With the paths, the write path can see folders that link to a file which a fix changes.
+        job = dataclasses.replace(self, delivery=dataclasses.replace(self.delivery, trees=tuple(paths)))
+        for are_presets, group in groupby(paths, _is_preset):
             if are_presets:
                 yield from (attempt(self._of_preset, Location(path)) for path in group)
             else:
-                yield from run_batch(self, locate_all(list(group), with_gguf=True), jobs)
+                yield from run_batch(job, locate_all(list(group), with_gguf=True), jobs)
 
     def __call__(self, location: Location) -> Result:
         with self.delivery.holding(location.directory if self.fix else None):

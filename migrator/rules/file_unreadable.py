@@ -2,19 +2,26 @@
 
 from collections.abc import Iterator
 
+from migrator.compare.proof import Allow, Aspect
 from migrator.errors import FileError
 from migrator.formats import names, spelling
-from migrator.formats.folder import File, Folder
+from migrator.formats.folder import Changes, File, Folder
 from migrator.model import FLAGS
 from migrator.readers.failures import Cause
 from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule, evidence_of
+from migrator.rules.rule import Fix, Problem, Rule, evidence_of
 
 _JSON = (names.CONFIG, names.MAP, names.ADDED, names.MODEL_CONFIG, names.GENERATION_CONFIG, names.PROCESSOR_TEMPLATE)
 _PARSERS = {
     names.CONFIG: (spelling.declarations_of, spelling.decoder_of),
     names.MAP: (spelling.declarations_of,),
     names.ADDED: (spelling.added_ids_of,),
+}
+# Where loaders take the mark for a part of the first line, this is what may change without it.
+_MARK_IS_TEXT: dict[str, tuple[Aspect, ...]] = {
+    names.VOCAB_TXT: ("vocabulary", "id", "role", "automatic ids", "matching", "flags"),
+    names.MERGES: ("merges",),
+    names.TEMPLATE: ("template",),
 }
 
 
@@ -63,8 +70,10 @@ def _in_tokenizer_json(checked: CheckedFolder) -> Iterator[Problem]:
         yield Problem(names.TOKENIZER, "this is format 2.0, from `tokenizers` 1.0", harm, advice, fixable=False)
 
 
-def fix(checked: CheckedFolder) -> Folder:
-    return checked.folder.with_changes({file.name: file.utf8 for file in _badly_encoded(checked.folder)})
+def fix(checked: CheckedFolder) -> Fix:
+    saved: Changes = {file.name: file.utf8 for file in _badly_encoded(checked.folder)}
+    allowed = [Allow(aspects) for name, aspects in _MARK_IS_TEXT.items() if name in saved]
+    return Fix(checked.folder.with_changes(saved), allowed)
 
 
 RULE = Rule("a JSON file is broken, or is in an encoding or format that loaders refuse", "error", find, fix, order=10)

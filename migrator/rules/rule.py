@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from migrator.compare.proof import Allow, Aspect
-from migrator.errors import FileError
+from migrator.errors import TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
@@ -30,7 +30,7 @@ class Problem(NamedTuple):
     example: Example | None = None
 
 
-def evidence_of(error: FileError) -> str:
+def evidence_of(error: TokmigError) -> str:
     """An error's cause with its line, for a finding that names the file already."""
     line = re.search(r":(\d+)(:\d+)?$", error.place)
     return f"line {line[1]}: {error.cause}" if line else error.cause

@@ -46,7 +46,7 @@ def fix(checked: CheckedFolder) -> Fix:
     made = with_settings(checked, leaked) if (leaked := _leaked(checked)) else Fix(checked.folder)
     if (file := checked.tokenizer_json) and _dropout(checked):
         folder = file.in_folder(made.folder, {"model": file.document["model"] | {"dropout": None}})
-        return Fix(folder, [*made.allowed, Allow(["pipeline"], rows=["model"])])
+        return Fix(folder, [*made.allowed, Allow(["pipeline"], rows=["model", "model.dropout"])])
     return made
 
 

@@ -15,7 +15,9 @@ from migrator.wording import quoted
 def _can_follow_weights(checked: CheckedFolder, embeddings: Embeddings) -> bool:
     """PyTorch also refuses a padding id that is past the table."""
     pad = model_configs.as_ids(model_configs.text_settings(checked.folder).get("pad_token_id"))
-    return {one.rows for one in embeddings.tensors} == {embeddings.main.rows} and max(pad, default=0) < embeddings.main.rows
+    return {one.rows for one in embeddings.tensors} == {embeddings.main.rows} and max(
+        pad, default=0
+    ) < embeddings.main.rows
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:

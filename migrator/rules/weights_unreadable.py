@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from migrator.edits.weights.token_tensors import token_tensors
 from migrator.errors import FileError, HubError, LimitError
 from migrator.formats import jsontext
-from migrator.formats.safetensors_checkpoint import INDEX, SINGLE, Checkpoint, NoShards, adapter_checkpoint, model_checkpoint
+from migrator.formats.safetensors_checkpoint import (
+    INDEX,
+    SINGLE,
+    Checkpoint,
+    NoShards,
+    adapter_checkpoint,
+    model_checkpoint,
+)
 from migrator.locations.locate import HUB
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule, evidence_of
@@ -30,9 +37,22 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     except NoShards:
         return  # only the JSON files were downloaded
     except HubError as error:
-        yield Problem(INDEX if INDEX in folder.others else SINGLE, error.cause, "The weights' shapes were not checked", "Try again later", "advice")
+        yield Problem(
+            INDEX if INDEX in folder.others else SINGLE,
+            error.cause,
+            "The weights' shapes were not checked",
+            "Try again later",
+            "advice",
+        )
     except (FileError, LimitError) as error:
-        name = next((name for name, file in folder.others.items() if re.fullmatch(rf"{re.escape(file.place)}(:\d+)*", error.place)), None)
+        name = next(
+            (
+                name
+                for name, file in folder.others.items()
+                if re.fullmatch(rf"{re.escape(file.place)}(:\d+)*", error.place)
+            ),
+            None,
+        )
         if name is None:
             raise
         # Many clone without the large files on purpose.

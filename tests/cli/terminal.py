@@ -8,7 +8,12 @@ import sys
 
 def on_a_terminal(*arguments, **settings):
     ours, theirs = pty.openpty()
-    process = subprocess.Popen([sys.executable, "-m", "migrator", *map(str, arguments)], stdout=theirs, stderr=theirs, env=os.environ | settings)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "migrator", *map(str, arguments)],
+        stdout=theirs,
+        stderr=theirs,
+        env=os.environ | settings,
+    )
     os.close(theirs)
     output = b""
     try:
@@ -19,5 +24,3 @@ def on_a_terminal(*arguments, **settings):
     process.wait()
     os.close(ours)
     return output.decode()
-
-

@@ -85,7 +85,9 @@ def test_help_and_a_plain_migration_load_no_heavy_library(make, tokmig):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
-@pytest.mark.parametrize("command", [["migrate"], ["check", "--fix"], ["rename", "<e>", "<\u00a0\u200b>"]], ids=" ".join)
+@pytest.mark.parametrize(
+    "command", [["migrate"], ["check", "--fix"], ["rename", "<e>", "<\u00a0\u200b>"]], ids=" ".join
+)
 def test_a_piped_diff_gives_the_same_files_as_the_command(command, encoding, make, tokmig):
     files = f.generic(files={f.MAP: {"eos_token": "<e>", "pad_token": "<no\u00a0break\u00e9\u2028>"}})
     patched, written = make(files, "caf\u00e9 x"), make(files)

@@ -33,7 +33,9 @@ def test_the_summary_and_the_report_list_what_was_changed(how, jobs, make):
     assert 0 < len(changed) < FOLDERS
     report = Path("report.md").read_text()
     assert re.findall("^- `(.+)`: migrated", report, re.MULTILINE) == changed
-    assert all(re.search(rf"Interrupted after \d+ folders?: {len(changed)} migrated\n", text) for text in (summary, report))
+    assert all(
+        re.search(rf"Interrupted after \d+ folders?: {len(changed)} migrated\n", text) for text in (summary, report)
+    )
     assert process.returncode == 130 and "Traceback" not in summary
 
 

@@ -247,6 +247,14 @@ CASES = [
         fails_in("4.57"),
         True,
     ),
+    Case(
+        "file-unreadable",
+        f.without(f.bert(files={"vocab.txt": "\ufeff" + f.bert()["vocab.txt"]}), f.TOKENIZER),
+        f.bert(),
+        "byte-order",
+        lambda real, folder: real.encode("4.57-slow", folder, "[PAD]")[1] != 0,
+        True,
+    ),
     Case("file-unreadable", f.generic() | {f.MAP: "{,}"}, f.generic() | {f.MAP: "{}"}, "line 1", fails_in("4.57")),
     Case(
         "setting-invalid",
