@@ -32,7 +32,7 @@ def check(
     as_json: options.AsJson = False,
     report: options.Report = None,
 ) -> None:
-    """Say who loads a tokenizer, who agrees on its ids, and what is wrong.
+    """Say who loads a tokenizer, who gives the same ids, and its faults.
 
     PATH may also be a preset or a GGUF file. `tokmig list rules` names the rules.
     """

@@ -11,9 +11,11 @@ from migrator.cli import options, single
 
 def generate(
     preset: Annotated[
-        str, Argument(metavar="PRESET", help="A file, a name from `tokmig list presets`, or an existing tokenizer.")
+        str, Argument(metavar="PRESET", help="A file, a name from `tokmig list presets`, a tokenizer, or a GGUF file.")
     ],
-    base: Annotated[str | None, Option(metavar="B", help="A tokenizer to build on, instead of the preset's.")] = None,
+    base: Annotated[
+        str | None, Option(metavar="B", help="A tokenizer or GGUF file to build on, instead of the preset's.")
+    ] = None,
     weights: Annotated[
         bool, Option("--weights", help="Write the whole model, with its embeddings grown to fit.")
     ] = False,
@@ -27,7 +29,7 @@ def generate(
     ] = None,
     onto: Annotated[
         str | None,
-        Option(metavar="F.gguf", help="With --target gguf: copy this file, with the new tokens, roles and template."),
+        Option(metavar="F.gguf", help="Write a copy of this GGUF file with the source's tokens, roles and template."),
     ] = None,
     template: Annotated[
         list[str] | None, Option(metavar="F.j2", help="Your own Jinja template for an output file.")
