@@ -11,7 +11,7 @@ _NAME = "tokenizers-v2"
 def build(source: Source) -> Output:
     if source.base is None:
         raise refusal(source, _NAME, f"{names.TOKENIZER} holds a vocabulary, and there is none", "Give a `base`")
-    release, notes = build_release(source, source.base)
+    release = build_release(source, source.base).edit
     if names.TOKENIZER not in release.folder:
         raise refusal(source, _NAME, f"only its own Python class can split text as {source.base.reading.built_by} does")
     try:

@@ -3,6 +3,7 @@
 from migrator.edits.declaring import with_list, with_roles
 from migrator.edits.migrate.repairs import portable_class
 from migrator.edits.release.build import build_release
+from migrator.edits.release.refusals import refuse_broken_templates
 from migrator.formats import jsontext, names, spelling
 from migrator.preset.source import Source
 from migrator.targets import Output, require_ids
@@ -10,10 +11,13 @@ from migrator.targets import Output, require_ids
 
 def build(source: Source) -> Output:
     if source.base:
-        release, notes = build_release(source, source.base)
-        return Output({name: file.data for name, file in release.folder.files.items()}, notes, release)
+        release = build_release(source, source.base)
+        return Output(
+            {name: file.data for name, file in release.edit.folder.files.items()}, release.notes, release.edit
+        )
     require_ids(source, "unified")
     tokens = source.tokens
+    refuse_broken_templates(tokens, source.name, {})
     config = with_list(with_roles(dict(tokens.settings), tokens.roles), tokens.listed)
     config[names.DECODER] = spelling.as_decoder(tokens.table)
 

@@ -84,7 +84,7 @@ def random_config(rng):
         f.DECODER: f.decoder(rng.choice([0, 500]), *entries),
         f.LIST: rng.sample(special, rng.randint(1, len(special))),
         "eos_token": rng.choice(special),
-        "chat_template": "{{ a }}" + "".join(rng.choices(PARTS, k=rng.choice([0, 40]))),
+        "chat_template": "{{ a }}{# " + "".join(rng.choices(PARTS, k=rng.choice([0, 40]))) + " #}",
         "".join(rng.choices(PARTS, k=2)): rng.choice([None, 1e30, "no", {"a": [1, "\n"]}, float("inf")]),
     }
 

@@ -4,7 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 
 from migrator.errors import TokmigError
-from migrator.model import STANDARD_ROLES, Token
+from migrator.formats.chat_templates import by_name
+from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
+from migrator.model import STANDARD_ROLES, Token, TokenSet
 from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes
@@ -90,3 +93,14 @@ def on_automatic_ids(readings: Readings, automatic_ids: AutomaticIds) -> Iterato
     for loader, reading in readings.working.items():
         if automatic_ids_differ(reading.automatic_ids, automatic_ids) and cannot_add(reading, automatic_ids):
             yield f"in {loader.name}, {reading.cls.name} adds its own automatic bos and eos, not the release's"
+
+
+def on_templates(old: TokenSet, settings: Json) -> Iterator[str]:
+    kept = by_name(settings.get("chat_template"))
+    if kept and (dropped := [name for name in by_name(old.settings.get("chat_template")) if name not in kept]):
+        yield f"the preset's chat template replaces the base's {some_tokens(dropped)} too"
+
+
+def on_tekken(base: Folder, old: TokenSet, new: TokenSet) -> Iterator[str]:
+    if "tekken.json" in base and new.length > old.length:
+        yield "tekken.json cannot hold appended tokens, so mistral-common will not have them; use `id: free`"

@@ -5,6 +5,7 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.model import TokenSet
 from migrator.preset.source import Source
+from migrator.readers.tokenizer import Tokenizer
 from migrator.wording import some
 
 MUST_GROW = "the model's embeddings must grow"
@@ -98,3 +99,15 @@ def with_ids(folder: Folder, old: TokenSet, source: Source) -> tuple[Folder, lis
             f"call model.resize_token_embeddings({new.length}), then in {names.MODEL_CONFIG} set {edits}"
         )
     return model_configs.with_model_ids(folder, now), notes
+
+
+def rows_for(base: Tokenizer, new: TokenSet) -> set[str]:
+    """The keys that `with_ids` may change, as the proof names them."""
+    files = (names.MODEL_CONFIG, names.GENERATION_CONFIG, *_PROCESSORS)
+    keys = [f"{role}_token{end}" for role in {*new.roles, "eos"} for end in ("", "_id", "_index")]
+    rows = {f"{name}: {key}" for name in files for key in keys}
+    if section := model_configs.text_section(base.folder.json(names.MODEL_CONFIG)):
+        rows.add(f"{names.MODEL_CONFIG}: {section}")
+    # A new generation_config.json takes these over from config.json.
+    carried = () if names.GENERATION_CONFIG in base.folder else model_configs.generation_settings(base.folder)
+    return rows | {f"{names.GENERATION_CONFIG}: {key}" for key in (*carried, "_from_model_config")}

@@ -1,0 +1,50 @@
+"""A release that would not load, or whose chat template does not render, is never written."""
+
+from collections.abc import Mapping
+
+from migrator.errors import TokmigError
+from migrator.formats import names
+from migrator.formats.chat_templates import by_name
+from migrator.formats.folder import Folder
+from migrator.model import TokenSet
+from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers import classes
+from migrator.readers.transformers.sources import PieceVocabulary
+from migrator.wording import quoted
+
+
+def refuse_unknown_numbering(base: Tokenizer) -> None:
+    reading = base.reading
+    if not reading.verified and (
+        isinstance(reading.vocabulary, PieceVocabulary) or (reading.refusal and not reading.cls.rust)
+    ):
+        name = classes.declared_name(base.folder) or "a folder that names no class"
+        cause = f"tokmig does not know how {name} numbers its tokens, and so cannot add any"
+        raise TokmigError(cause, base.folder.place, f"Use a base that has a {names.TOKENIZER}")
+
+
+def refuse_unloadable(folder: Folder) -> None:
+    """A repository's own code may load what no class of transformers does."""
+    release = Tokenizer.of(folder)
+    if not (release.readings.working or classes.has_own_code(folder)):
+        cause = f"no supported transformers version would load the release: {release.reading.refusal}"
+        raise TokmigError(cause, folder.place, "`tokmig check` lists what is wrong with the base")
+
+
+def refuse_broken_templates(tokens: TokenSet, place: str, of_base: Mapping[str, str]) -> None:
+    """A base's template that turns every sample down may only want input of its own kind, and is let through."""
+    templates = by_name(tokens.settings.get("chat_template"))
+    if not templates:
+        return
+    from migrator.templating.chat import try_template
+
+    for name, template in templates.items():
+        is_inherited = template == of_base.get(name)
+        hint = "It comes from the base; give the preset a `chat_template`" if is_inherited else "Mend the template"
+        if "default" not in templates:
+            raise TokmigError("no chat template is named `default`, so `apply_chat_template` would raise", place, hint)
+        failure = try_template(template, tokens.roles, place).failure
+        is_spared = is_inherited and failure and (name != "default" or failure.kind == "refusal")
+        if failure and (failure.kind == "syntax" or not is_spared):
+            which = "the chat template" if len(templates) == 1 else f"the chat template {quoted(name)}"
+            raise TokmigError(f"{which} does not render: {failure}", place, hint)

@@ -1,0 +1,37 @@
+"""The config keys that a release writes: the preset's, and those that it must state for them to be safe."""
+
+from migrator.formats import names
+from migrator.formats.jsontext import Json
+from migrator.model import TokenSet
+from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers import classes
+
+_INPUT_NAMES = "model_input_names"
+# What a class decides where the config is silent, and another class would decide otherwise.
+_OF_THE_CLASS = (_INPUT_NAMES, "padding_side")
+_GENERATING = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+
+
+def changed_settings(old: TokenSet, new: TokenSet) -> Json:
+    changed = {
+        key: value for key, value in new.settings.items() if key not in old.settings or old.settings[key] != value
+    }
+    # Only transformers 5 knows the generic class by its new name.
+    return changed | {names.CLASS: classes.GENERIC} if changed.get(names.CLASS) == classes.GENERIC_5 else changed
+
+
+def implied_settings(base: Tokenizer, tokens: TokenSet, changes_class: bool) -> Json:
+    """Keys that neither the base nor the preset states."""
+    present = base.reading.settings
+    implied = {key: present[key] for key in _OF_THE_CLASS if key in present} if changes_class else {}
+    # In 4.x the generic class returns token_type_ids, on which `model.generate(**inputs)` raises.
+    if "token_type_ids" in present.get(_INPUT_NAMES, ()) and _generates_text(base, tokens):
+        implied[_INPUT_NAMES] = [name for name in present[_INPUT_NAMES] if name != "token_type_ids"]
+    return {key: value for key, value in implied.items() if key not in tokens.settings}
+
+
+def _generates_text(base: Tokenizer, tokens: TokenSet) -> bool:
+    architectures = base.folder.json(names.MODEL_CONFIG).get("architectures")
+    if isinstance(architectures, list) and architectures:
+        return str(architectures[0]).endswith(_GENERATING)
+    return "chat_template" in tokens.settings and "cls" not in tokens.roles
