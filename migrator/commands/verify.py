@@ -1,97 +1,118 @@
 """`tokmig verify`."""
 
 import os
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
 
-from migrator.compare import compatibility
-from migrator.compare.differences import Difference, Unequal, merged
-from migrator.compare.readings import unequal
+from migrator.commands import verify_sides
+from migrator.compare import real_loaders
+from migrator.compare.equivalence import Outcome, differences_between
 from migrator.errors import TokmigError
 from migrator.formats.folder import Folder
-from migrator.formats.jsontext import Json
-from migrator.locations.locate import PathLike, locate_one
-from migrator.readers.transformers.loader_reading import LoaderReading, Readings
-from migrator.readers.transformers.reader import best_of, read_all
-from migrator.readers.transformers.real import RealLoader, probe_texts
+from migrator.formats.gguf.folder import GgufFolder
+from migrator.locations.locate import PathLike
+from migrator.locations.location import Location
+from migrator.readers.transformers.real import RealLoader
 from migrator.results import Result
-from migrator.wording import some
+from migrator.wording import counted
+
+# A tree's folders are opened again when needed: what is parsed from all of them would not fit in memory.
+Opener = Callable[[], tuple[Folder, Folder]]
 
 
-def verify(a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Sequence[str] = ()) -> Result:
-    """Compares tokenizer `b` with `a`. `loaders` are real transformers releases, or Pythons, to ask as well."""
-    folders = locate_one(a).open(), locate_one(b).open()
-    before, after = map(read_all, folders)
-    best = best_of(before, folders[0]), best_of(after, folders[1])
-    notes: list[str] = []
-    pairs = _pairs(before, after) or {"": best}
-    by_loader = {}
-    for name, (old, new) in pairs.items():
-        if compatible:
-            by_loader[name], allowed = compatibility.changed_ids(old, new)
-            notes += allowed
+@dataclass
+class Comparison:
+    """`compatible` and `loaders` are the options. The rest gathers what is found, pair by pair."""
+
+    result: Result
+    compatible: bool
+    loaders: Sequence[RealLoader]
+    # By path under the two trees, or under "" for two tokenizers: a way to open them, for the release notes.
+    pairs: dict[str, Opener] = field(default_factory=dict)
+    unpaired: list[str] = field(default_factory=list)
+
+    def add(self, opener: Opener, relative: str = "") -> None:
+        old, new = opener()
+        if self.loaders and _has_gguf(old, new):
+            raise TokmigError("`--loader` asks transformers, and cannot be used with a GGUF file")
+        differences, notes = _differences(old, new, self.compatible)
+        for real in self.loaders:
+            differences += real_loaders.ask(real, (old, new), self.compatible, notes)
+        prefix = f"{relative}: " if relative else ""
+        self.result.differences += [f"{prefix}{difference}" for difference in differences]
+        self.result.notes += [prefix + note for note in notes]
+        if differences or self.compatible:
+            self.pairs[relative] = opener
+
+    def add_trees(self, old: verify_sides.Tree, new: verify_sides.Tree) -> None:
+        shared, failures = [relative for relative in old if relative in new], []
+        for relative in shared:
+            try:
+                self.add(partial(_open_both, old[relative], new[relative]), relative or os.curdir)
+            except (TokmigError, OSError) as error:
+                failures.append(Result.of_error(new[relative].place, error))
+        for side, tree in (("first", old), ("second", new)):
+            lines = [f"{relative or os.curdir}: only in the {side}" for relative in tree if relative not in shared]
+            # Under a model's own tokenizer, the others are checkpoints, which come and go.
+            is_allowed = "" in shared or (self.compatible and tree is new)
+            (self.result.notes if is_allowed else self.result.differences).extend(lines)
+            self.unpaired += lines
+        self.result.message = f"{counted(len(shared), 'folder')} compared"
+        if failures:
+            self.result.status, self.result.cause = "failed", failures[0].cause
+            self.result.message = "; ".join(failure.message for failure in failures)
+
+    def markdown(self) -> str:
+        """The differences as release notes. With `compatible` too, they tell all that changed."""
+        from migrator.commands import verify_markdown
+
+        if self.result.failed:
+            raise TokmigError(self.result.message)
+        sections = []
+        for relative, opener in self.pairs.items():
+            old, new = opener()
+            if differences := _differences(old, new, compatible=False)[0]:
+                sections.append(verify_markdown.section(old, new, differences, relative))
+        return verify_markdown.document(sections, self.unpaired)
+
+
+def _open_both(old: Location, new: Location) -> tuple[Folder, Folder]:
+    return old.open_any(), new.open_any()
+
+
+def _has_gguf(*folders: Folder) -> bool:
+    return any(isinstance(folder, GgufFolder) for folder in folders)
+
+
+def _differences(old: Folder, new: Folder, compatible: bool) -> Outcome:
+    if not _has_gguf(old, new):
+        return differences_between(old, new, compatible)
+    from migrator.compare.gguf import compare_with_gguf
+
+    return compare_with_gguf(old, new, compatible)
+
+
+def compare(
+    a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Sequence[str] = (), base: PathLike | None = None
+) -> Comparison:
+    a, b = os.fspath(a), os.fspath(b)
+    result = Result(b, "")
+    with ExitStack() as stack:
+        comparison = Comparison(result, compatible, [stack.enter_context(RealLoader(name)) for name in loaders])
+        if base is None and (trees := verify_sides.trees(a, b)):
+            comparison.add_trees(*trees)
         else:
-            by_loader[name] = unequal(old, new).differences()
-    differences = merged(by_loader)
-    for loader in before.working:
-        failure = after.failures.get(loader) or after.loaded[loader].refusal
-        if failure and not best[1].lacks_vocabulary:
-            differences.append(
-                Difference("loading", f"transformers {loader.name}", "", f"cannot load the second: {failure}")
-            )
-    if gained := [loader.name for loader in after.working if loader not in before.working]:
-        notes.append(f"only the second loads in {some(gained)}")
-    for loader_name in loaders:
-        differences += _ask(loader_name, folders, best, compatible, notes)
+            folders = verify_sides.folders(a, b, None if base is None else os.fspath(base), result.notes)
+            comparison.add(lambda: folders)
     agreed, disagreed = ("compatible", "incompatible") if compatible else ("equivalent", "different")
-    status = disagreed if differences else agreed
-    return Result(os.fspath(b), status, notes=list(dict.fromkeys(notes)), differences=list(map(str, differences)))
+    result.status = result.status or (disagreed if result.differences else agreed)
+    return comparison
 
 
-def _pairs(before: Readings, after: Readings) -> dict[str, tuple[LoaderReading, LoaderReading]]:
-    """Each loader is compared with itself: loaders differ from one another even on one folder."""
-    shared = [loader for loader in before.working if loader in after.working]
-    if not shared:
-        shared = [loader for loader in before.loaded if loader in after.loaded]
-        # With no vocabulary, no loader is at work. 4.44 would then only object to a list that it ignores.
-        shared = [loader for loader in shared if loader.has_own_roles]
-    return {loader.name: (before.loaded[loader], after.loaded[loader]) for loader in shared}
-
-
-def _ask(
-    loader: str, folders: Sequence[Folder], readings: Sequence[LoaderReading], compatible: bool, notes: list[str]
-) -> list[Difference]:
-    texts = probe_texts(text for reading in readings for text in (*reading.special, *reading.ids))
-    with RealLoader(loader) as real:
-        old, new = (_observe(real, folder, [] if compatible else texts) for folder in folders)
-    label = f"real transformers {loader}" if loader[0].isdigit() else f"transformers in {loader}"
-    if "error" in old and "error" in new:
-        raise TokmigError(f"{label} can load neither tokenizer ({old['error']})")
-    if "error" in new:
-        return [Difference("loading", label, "", f"cannot load the second: {new['error']}")]
-    if "error" in old:
-        notes.append(f"only the second loads in {label}")
-        return []
-    rows = Unequal()
-    if compatible:
-        kept = {i: row[0] for i, row in old["tokens"].items() if not compatibility.is_reserved_slot(row[0])}
-        rows.add("meaning", kept, {i: new["tokens"][i][0] for i in kept if i in new["tokens"]})
-    else:
-        rows.add("size", *({key: side[key] for key in ("length", "vocabulary")} for side in (old, new)))
-        for aspect in ("roles", "settings", "encoding", "decoding"):
-            rows.add(aspect, old[aspect], new[aspect])
-        rows.add("list", old["special"], new["special"])
-        rows.add("token", *({f"id {i}": row for i, row in side["tokens"].items()} for side in (old, new)))
-    if not rows:
-        notes.append(f"{label} agrees")
-    return [difference._replace(loaders=(label,)) for difference in rows.differences()]
-
-
-def _observe(real: RealLoader, folder: Folder, texts: list[str]) -> Json:
-    """From a copy, which holds a lone file under its usual name and a Hub model's files side by side."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, file in folder.files.items():
-            os.makedirs(os.path.dirname(os.path.join(scratch, name)), exist_ok=True)
-            with open(os.path.join(scratch, name), "wb") as stream:
-                stream.write(file.data)
-        return real.observe(scratch, texts)
+def verify(
+    a: PathLike, b: PathLike, *, compatible: bool = False, loaders: Sequence[str] = (), base: PathLike | None = None
+) -> Result:
+    """Compares `b` with `a`: tokenizers, presets or trees. `loaders` are real transformers versions to ask as well."""
+    return compare(a, b, compatible=compatible, loaders=loaders, base=base).result

@@ -18,15 +18,17 @@ def is_reserved_slot(text: str) -> bool:
     return len(text) < 80 and _SLOT.fullmatch(text) is not None
 
 
-def _meanings(reading: Reading, with_vocabulary: bool) -> dict[int, str]:
+def meanings(reading: Reading, with_vocabulary: bool) -> dict[int, str]:
+    """The text of each id."""
     texts = {token_id: text for text, token_id in reading.vocabulary.ids.items()} if with_vocabulary else {}
+    texts |= reading.vocabulary.shadowed if with_vocabulary else {}
     return texts | {token_id: text for text, token_id in reading.ids.items()}
 
 
 def changed_ids(old: Reading, new: Reading) -> tuple[list[Difference], list[str]]:
     """The ids whose meaning changed, and notes on what is allowed: slots that got a name, and tokens appended."""
     known = old.knows_vocabulary and new.knows_vocabulary
-    before, after = _meanings(old, known), _meanings(new, known)
+    before, after = meanings(old, known), meanings(new, known)
     old_texts = set(before.values())
     named = {
         token_id
