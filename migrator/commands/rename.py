@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from migrator.compare.proof import Allow, Edit
 from migrator.edits.release import cautions
 from migrator.edits.rename.renaming import renamed
+from migrator.edits.rename.stale_files import notes_on_stale_files
 from migrator.edits.special_flag import reflagged
 from migrator.errors import TokmigError, did_you_mean
-from migrator.locations.locate import PathLike, locate_one
+from migrator.locations.locate import PathLike, locate, locate_one
+from migrator.locations.location import Location
 from migrator.model import Token
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers.loader_reading import LoaderReading
@@ -37,8 +39,18 @@ def rename(
         notes: list[str] = []
         if not (new.isascii() and new == new.lower()):  # the others need no second reading
             notes += cautions.on_new_tokens(read_all(edit.folder), [Token(new, special=False)])
+        if old != new:
+            tokens = [new, *tokenizer.tokens.tokens]
+            notes += notes_on_stale_files(tokenizer.folder, old, tokens, _tokenizers_below(location))
         status = "renamed" if edit.folder.changes_from(tokenizer.folder) else "unchanged"
         return delivery.in_place(location, edit, Result(location.place, status, message, notes=notes))
+
+
+def _tokenizers_below(location: Location) -> list[str]:
+    """Checkpoints, and the copies that exports such as ONNX keep."""
+    if location.directory is None or location.aliases:
+        return []
+    return [found.relative for found in locate(location.directory) if found.relative and not found.error]
 
 
 def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:

@@ -80,15 +80,3 @@ def _tried(template: str, roles: tuple[tuple[str, str], ...], wordless: bool) ->
         return TriedTemplate(conversations, outcomes)
     conversations = {name: samples.with_list_content(arguments) for name, arguments in conversations.items()}
     return TriedTemplate(conversations, rendered(conversations), needs_list_content=True)
-
-
-def prompts(template: str, roles: Mapping[str, str], talks: list[Json], place: str) -> list[str | None]:
-    """What the template prints for each talk, or None where it refuses."""
-    from migrator.templating.sandbox import PastLimit, render_chats
-
-    shared = _DEFAULTS | {f"{role}_token": text for role, text in roles.items()}
-    try:
-        outcomes = render_chats(template, [shared | talk for talk in talks])
-    except PastLimit as limit:
-        raise limit.at(place) from None
-    return [outcome.text if isinstance(outcome, Rendering) else None for outcome in outcomes]

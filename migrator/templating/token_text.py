@@ -91,3 +91,8 @@ def _literal(piece: str) -> str:
         return {"n": "\n", "t": "\t", "r": "\r"}.get(piece[1], _NO_LETTER if piece[1].isalnum() else piece[1])
     inside = piece[1:-1].removeprefix("\\")
     return inside if piece[0] == "[" and len(inside) == 1 and not inside.isalnum() else _NO_LETTER
+
+
+def holds(text: str, token: str, tokens: Iterable[str]) -> bool:
+    """Whether `token` is in the text, other than as part of a longer one of `tokens`."""
+    return token in text and token in any_of([token, *_longer({token: token}, tokens)]).findall(text)

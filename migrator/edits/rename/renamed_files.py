@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from migrator.errors import TokmigError
-from migrator.formats import config_tokens, jsontext, names, sentencepiece_model, spelling
+from migrator.formats import config_tokens, jsontext, names, spelling
+from migrator.formats.file_kinds import Kind, kind_of
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.formats.sentencepiece_model import SentencePieceModel
@@ -16,6 +17,8 @@ from migrator.templating import token_text
 
 Pairs = Mapping[str, str]
 
+# The keys whose strings are text that the model reads or writes, with tokens anywhere in it.
+PROSE_KEYS = ("response_template", "response_schema", "stop_strings")
 _JSON_STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"')
 
 
@@ -26,15 +29,16 @@ def renamed_file(file: File, tokenizer: Tokenizer, pairs: Pairs) -> bytes | None
         raise TokmigError(
             "this is a Git LFS pointer, so the token cannot be renamed in it", file.place, "Run `git lfs pull`"
         )
-    if name == names.TOKENIZER:
+    kind = kind_of(file)
+    if kind is Kind.TOKENIZER:
         return _in_tokenizer_json(file.parsed(TokenizerJson), pairs)
     if name.endswith(".jinja"):
-        return jsontext.encode(token_text.renamed(file.text, pairs, tokens))
-    if sentencepiece_model.is_piece_model(file):
+        return _in_text(file, token_text.renamed(file.text, pairs, tokens))
+    if kind is Kind.PIECES:
         model = file.parsed(SentencePieceModel)
         return model.rewritten(pairs, {}) if not pairs.keys().isdisjoint(model.pieces) else None
-    if names.is_vocabulary(name) and name.endswith(".txt") and name != names.MERGES:
-        return jsontext.encode(re.sub(r"[^\r\n]+", lambda line: pairs.get(line[0], line[0]), file.text))
+    if kind is Kind.LINES:
+        return _in_text(file, re.sub(r"[^\r\n]+", lambda line: pairs.get(line[0], line[0]), file.text))
     if names.is_vocabulary(name) and name.endswith(".json"):
         return _in_json_strings(file.utf8, pairs)
     if not name.endswith(".json"):
@@ -44,6 +48,40 @@ def renamed_file(file: File, tokenizer: Tokenizer, pairs: Pairs) -> bytes | None
     else:
         value = _in_config(file.json, pairs, tokens, name in (names.CONFIG, names.MAP))
     return tokenizer.folder.with_json(name, value)[name].data if value != file.json else None
+
+
+def _in_text(file: File, text: str) -> bytes | None:
+    if text == file.text:
+        return None
+    if not file.is_plain_utf8:
+        cause = "the file has a byte-order mark or is UTF-16, and loaders misread it"
+        raise TokmigError(cause, file.place, "Run `tokmig check --fix` first")
+    return jsontext.encode(text)
+
+
+def is_pattern_key(key: str) -> bool:
+    """As `response_template` and the older `response_schema` name their regular expressions."""
+    return key.endswith("pattern") or "regex" in key
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether this text, found inside a longer one, is surely the token and not part of a word."""
+    return len(text.strip()) > 2 and re.fullmatch(r"[\w ]+", text) is None
+
+
+def _within_strings(value: Any, pairs: Pairs, tokens: Mapping[str, Any], key: str = "") -> Any:
+    """For stop strings, prompts, and the patterns that take a reply apart."""
+    if isinstance(value, dict):
+        return {name: _within_strings(item, pairs, tokens, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_within_strings(item, pairs, tokens, key) for item in value]
+    if not isinstance(value, str):
+        return value
+    if is_pattern_key(key):
+        return token_text.renamed_in_pattern(value, pairs, tokens)
+    if value in pairs:
+        return pairs[value]
+    return token_text.renamed_in_text(value, {old: new for old, new in pairs.items() if is_distinctive(old)}, tokens)
 
 
 def _in_config(config: Json, pairs: Pairs, tokens: Mapping[str, Any], declares: bool) -> Json:
@@ -62,6 +100,7 @@ def _in_config(config: Json, pairs: Pairs, tokens: Mapping[str, Any], declares: 
     # Outside the keys that hold tokens, a plain word such as `left` is more likely a setting than a token.
     markers = {old: new for old, new in pairs.items() if not old.isalpha() and not old.isspace()}
     changed: Json = _everywhere(config, markers)
+    changed |= {key: _within_strings(config[key], markers, tokens) for key in PROSE_KEYS if key in config}
     if declares:
         changed |= {key: value for key, value in config_tokens.respelt(config, spelt).items() if value != config[key]}
         if isinstance(entries := config.get(names.DECODER), dict):

@@ -4,6 +4,7 @@ import re
 
 from migrator.compare.compatibility import is_reserved_slot
 from migrator.compare.proof import Allow, Edit
+from migrator.edits.rename.leftovers import refuse_leftovers
 from migrator.edits.rename.renamed_files import Pairs, renamed_file
 from migrator.edits.rename.renamed_prompts import refuse_changed_prompts
 from migrator.errors import TokmigError
@@ -29,6 +30,7 @@ def renamed(edit: Edit, pairs: Pairs, keeps_template: bool = True) -> Edit:
     allowed = Allow(["setting"], rows=quirks.settings_for_list(tokenizer.reading.cls, tokenizer.reading.listed, listed))
     hint = "The class supplies this token itself; rename another, or add a new one"
     edit = edit.then(after, allowed, renames=pairs, hint=hint)
+    refuse_leftovers(edit.folder, pairs, [pairs.get(text, text) for text in tokenizer.tokens.tokens], keeps_template)
     if keeps_template:
         refuse_changed_prompts(folder, edit.folder, tokenizer.tokens, pairs)
     return edit
