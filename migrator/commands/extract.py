@@ -3,16 +3,15 @@
 import os
 
 from migrator.compare import proof
-from migrator.errors import WriteError
 from migrator.locations.locate import HUB, PathLike, locate_one
 from migrator.model import TokenSet
 from migrator.preset import layers
 from migrator.preset.expand import expansion_of
 from migrator.preset.extraction import preset_for
 from migrator.preset.writing import to_yaml
+from migrator.readers.llama_cpp.tokenizer import tokenizer_of
 from migrator.readers.tokenizer import Tokenizer
 from migrator.results import Result
-from migrator.writing import plan as plans
 from migrator.writing.delivery import Delivery
 
 
@@ -26,8 +25,9 @@ def extract(path: PathLike, *, out: PathLike | None = None, force: bool = False)
 
 def preset_text(path: str, out: str | None) -> str:
     location = locate_one(path)
-    tokenizer = Tokenizer.of(location.open())
-    base = location.place if tokenizer.has_vocabulary else None
+    tokenizer = tokenizer_of(location.open_any())
+    # No release can be made of a GGUF file, so its preset states the ids itself.
+    base = location.place if isinstance(tokenizer, Tokenizer) and tokenizer.has_vocabulary else None
     if base and not (os.path.isabs(base) or base.startswith(HUB)):
         # A base is relative to its preset, and printed text may be saved anywhere.
         base = os.path.relpath(base, os.path.dirname(out) or os.curdir) if out else os.path.abspath(base)
@@ -51,9 +51,4 @@ def _essence(tokens: TokenSet) -> dict[str, object]:
 
 
 def save(text: str, out: str, force: bool, delivery: Delivery) -> Result:
-    directory, name = os.path.split(out)
-    with delivery.holding(directory or os.curdir):
-        plan = plans.over(directory or os.curdir, {name: text.encode()})
-        if delivery.writes and not force and any(change.before is not None for change in plan.changes):
-            raise WriteError("this file would be replaced", out, "Pass `--force`, or see `--diff`")
-        return delivery.deliver(plan, Result(out, "extracted" if plan.changes else "unchanged"))
+    return delivery.save(out, text, Result(out, "extracted"), force)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, overload
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,6 +17,9 @@ from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import sources
 from migrator.wording import counted, some, some_tokens
 
+if TYPE_CHECKING:
+    from migrator.commands.show_chat import ChatOverview
+
 _SHORTEST_FOLDED_RUN = 3
 
 
@@ -29,8 +33,16 @@ class Overview(Struct):
     notes: list[str]
 
 
-def show(path: PathLike) -> Overview:
-    """The roles, ids and flags of a tokenizer or a preset."""
+@overload
+def show(path: PathLike, *, chat: Literal[False] = False) -> Overview: ...
+@overload
+def show(path: PathLike, *, chat: Literal[True]) -> "ChatOverview": ...
+def show(path: PathLike, *, chat: bool = False) -> "Overview | ChatOverview":
+    """The roles, ids and flags of a tokenizer or a preset. With `chat`, sample conversations as it renders them."""
+    if chat:
+        from migrator.commands.show_chat import show_chat
+
+        return show_chat(path)
     path = os.fspath(path)
     if not preset_path(path):
         tokenizer = tokenizer_of(locate_one(path).open_any())

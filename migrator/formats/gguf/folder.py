@@ -56,7 +56,7 @@ class GgufFolder(Folder):
     @cached_property
     def headers(self) -> dict[str, Header]:
         """Of each part that is there, by file name."""
-        return {name: self.header if name == self.name else self._header_of(name) for name in self.others}
+        return {name: self._header_of(name) for name in self.others}
 
     @property
     def missing_parts(self) -> list[str]:
@@ -76,8 +76,12 @@ class GgufFolder(Folder):
 
     @cached_property
     def embedding_rows(self) -> int | None:
+        """None where there is no embedding table, or where it is by design not one row for each token."""
+        is_padded = f"{keys.vocabulary_size(self.header)}_unpadded" in self.header.values
+        if is_padded or self.header.get(keys.ARCHITECTURE, str) == "eagle3":
+            return None
         for name in self.others:
-            tensor = (self.header if name == self.name else self._header_of(name)).tensors.get(keys.EMBEDDING)
+            tensor = self._header_of(name).tensors.get(keys.EMBEDDING)
             if tensor and len(tensor.shape) > 1:
                 return tensor.shape[1]
         return None

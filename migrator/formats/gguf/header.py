@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
 
@@ -13,6 +13,9 @@ from migrator.wording import quoted
 MAGIC = b"GGUF"
 # The magic number, the version, and the numbers of tensors and keys.
 START = struct.Struct("<4sIQQ")
+
+# By key: its new value, or None to remove it.
+Changes = dict[str, Value | None]
 
 _USUAL_ALIGNMENT = 32
 _PYTHON_TYPES = {Type.STRING: str, Type.BOOL: bool, Type.FLOAT32: float, Type.FLOAT64: float, Type.ARRAY: list}
@@ -111,11 +114,14 @@ class Header:
         items: list[Any] = value.decoded()
         return items
 
-    def rewritten(self, changes: Mapping[str, Value | None]) -> bytes:
-        """All that comes before the tensor data, with these keys set or removed. The others keep bytes and order."""
-        values = {key: value for key, value in {**self.values, **changes}.items() if value is not None}
-        pieces: list[bytes | memoryview] = [START.pack(MAGIC, self.version, len(self.tensors), len(values))]
-        for key, value in values.items():
+    def changed(self, changes: Changes) -> "Header":
+        """The other keys keep their bytes and their order."""
+        return replace(self, values={key: value for key, value in {**self.values, **changes}.items() if value})
+
+    def as_bytes(self) -> bytes:
+        """All that comes before the tensor data."""
+        pieces: list[bytes | memoryview] = [START.pack(MAGIC, self.version, len(self.tensors), len(self.values))]
+        for key, value in self.values.items():
             pieces += [packed_text(key), struct.pack("<I", value.type), value.data]
         pieces.append(self.tensor_bytes)
         return b"".join([*pieces, bytes(-sum(map(len, pieces)) % self.alignment)])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from migrator.formats.gguf.header import Header
+from migrator.formats.gguf.header import Changes, Header
 from migrator.formats.gguf.values import Type, Value
 
 ARCHITECTURE = "general.architecture"
@@ -41,6 +41,22 @@ ROLE_ALIASES = {name: role for role, name in ROLE_NAMES.items() if name.startswi
 TYPE_NAMES = {1: "normal", 2: "unknown", 3: "control", 4: "user-defined", 5: "unused", 6: "byte"}
 
 
+def role_keys(header: Header) -> dict[str, str]:
+    """Three roles have an older key, which wins where a file has it."""
+    older = {f"fim_{name}": f"tokenizer.ggml.{name}_token_id" for name in ("prefix", "suffix", "middle")}
+    return ROLE_KEYS | {role: key for role, key in older.items() if key in header.values}
+
+
+def vocabulary_size(header: Header) -> str:
+    return f"{header.get(ARCHITECTURE, str)}.vocab_size"
+
+
+def is_mended(key: str, header: Header) -> bool:
+    """Whether `--onto` may change this key."""
+    own = {TOKENS, TYPES, SCORES, ADD_BOS, ADD_EOS, STOP_IDS, vocabulary_size(header), *role_keys(header).values()}
+    return key in own or key.startswith(TEMPLATE)
+
+
 def type_name(number: int) -> str:
     return TYPE_NAMES.get(number, f"undefined ({number})")
 
@@ -57,9 +73,9 @@ def template_name(name: str) -> str:
     return re.sub("[^A-Za-z0-9]", "_", name)
 
 
-def template_changes(header: Header, templates: Mapping[str, str]) -> dict[str, Value | None]:
+def template_changes(header: Header, templates: Mapping[str, str]) -> Changes:
     """The keys to set and remove, for the header to hold these templates and no others."""
-    changes: dict[str, Value | None] = dict.fromkeys(key for key in header.values if key.startswith(TEMPLATE))
+    changes: Changes = dict.fromkeys(key for key in header.values if key.startswith(TEMPLATE))
     for name, text in templates.items():
         changes[TEMPLATE if name == "default" else f"{TEMPLATE}.{name}"] = Value.of(Type.STRING, text)
     if names := [name for name in templates if name != "default"]:

@@ -33,6 +33,10 @@ class Value(NamedTuple):
     def item_type(self) -> Type | None:
         return Type(ARRAY_HEAD.unpack_from(self.data)[0]) if self.type is Type.ARRAY else None
 
+    @property
+    def item_count(self) -> int:
+        return int(ARRAY_HEAD.unpack_from(self.data)[1]) if self.type is Type.ARRAY else 1
+
     def decoded(self) -> Any:
         """A number, flag or text, or a list of such."""
         if self.type is not Type.ARRAY:

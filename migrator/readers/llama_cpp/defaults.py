@@ -31,11 +31,13 @@ ALWAYS_ADDS_BOS = ("gemma4", "granite-embed-multi-311m")
 HAS_NO_DEFAULT_BOS = ("chatglm-bpe", "glm4", "glm5", "inkling2")
 NEEDS_NO_MERGES = ("kimi-k2",)
 
+# Only builds later than 9222 know these.
+RECENT_STOP_NAMES = ("<|eot|>", "<|ifm|im_end|>", "[e~[")
 # These end generation in any model, and are control tokens whatever their stated type.
 STOP_NAMES = (
-    *("<|eot_id|>", "<|eom_id|>", "<|eot|>", "<|im_end|>", "<|ifm|im_end|>", "<|end|>", "<|endoftext|>"),
+    *("<|eot_id|>", "<|eom_id|>", "<|im_end|>", "<|end|>", "<|endoftext|>", *RECENT_STOP_NAMES),
     *("<|end_of_text|>", "<|return|>", "<|call|>", "<|calls|>", "<|flush|>", "<end_of_turn>", "<end_of_utterance>"),
-    *("</s>", "<eos>", "<turn|>", "<|tool_response>", "<EOT>", "_<EOT>", "[EOT]", "[EOS]", "[e~["),
+    *("</s>", "<eos>", "<turn|>", "<|tool_response>", "<EOT>", "_<EOT>", "[EOT]", "[EOS]"),
     "<｜end▁of▁sentence｜>",
 )
 # A role that has no key goes to a token with one of these names, which becomes a control token.

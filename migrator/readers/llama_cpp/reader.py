@@ -16,7 +16,6 @@ from migrator.readers.post_processor import AutomaticIds
 from migrator.readers.reading import Reading
 
 LLAMA_CPP = "llama.cpp"
-_OLD_ROLE_KEYS = {f"fim_{name}": f"tokenizer.ggml.{name}_token_id" for name in ("prefix", "suffix", "middle")}
 
 
 @dataclass(kw_only=True)
@@ -27,6 +26,8 @@ class GgufReading(Reading):
     vocabulary: GgufVocabulary
     # `tokenizer.ggml.model`: the kind of tokenizer, such as `llama` or `gpt2`.
     model: str
+    # `tokenizer.ggml.pre`, where the model goes by it.
+    pre_tokenizer: str
     # The ids in the file's role keys, even those that are out of range.
     stated_role_ids: dict[str, int]
     # The ids that llama.cpp uses, defaults included.
@@ -58,8 +59,7 @@ def reading_of(header: Header) -> GgufReading:
     pre_tokenizer = "gemma4" if model == "gemma4" else pre_tokenizer
     usual = defaults.DEFAULTS.get(model, defaults.Defaults({}))
 
-    role_keys = keys.ROLE_KEYS | {role: key for role, key in _OLD_ROLE_KEYS.items() if key in header.values}
-    stated = {role: header.get(key, int) for role, key in role_keys.items() if key in header.values}
+    stated = {role: header.get(key, int) for role, key in keys.role_keys(header).items() if key in header.values}
     assumed = dict(usual.role_ids)
     if pre_tokenizer in defaults.HAS_NO_DEFAULT_BOS:
         assumed.pop("bos", None)
@@ -85,6 +85,7 @@ def reading_of(header: Header) -> GgufReading:
         verified=True,
         header=header,
         model=model,
+        pre_tokenizer=pre_tokenizer,
         stated_role_ids=stated,
         role_ids=role_ids,
         stop_ids=[token_id for token_id in dict.fromkeys(stop_ids) if token_id not in non_stops],

@@ -1,0 +1,1 @@
+"""A GGUF header with another tokenizer's tokens, roles and templates."""
