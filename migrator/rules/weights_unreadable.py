@@ -16,7 +16,7 @@ from migrator.formats.safetensors_checkpoint import (
 )
 from migrator.locations.locate import HUB
 from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule, evidence_of
+from migrator.rules.rule import Problem, Rule
 
 _HARM = "The model does not load, and its shapes were not checked"
 
@@ -58,7 +58,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         # Many clone without the large files on purpose.
         is_pointer = error.cause == jsontext.pointer_error("").cause
         advice = error.hint or "Download or copy it again"
-        yield Problem(name, evidence_of(error), _HARM, advice, "warning" if is_pointer else None)
+        yield Problem(name, error.cause, _HARM, advice, "warning" if is_pointer else None)
 
 
 RULE = Rule("a safetensors file is damaged, cut off or missing", "error", find)
