@@ -32,7 +32,7 @@ def check(
     as_json: options.AsJson = False,
     report: options.Report = None,
 ) -> None:
-    """Say who loads a tokenizer, who gives the same ids, and its faults.
+    """Say who loads a tokenizer, who agrees on ids, and what is wrong.
 
     PATH may also be a preset or a GGUF file. `tokmig list rules` names the rules.
     """

@@ -17,7 +17,7 @@ def extract(
     diff: options.Diff = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write the shortest readable preset for a tokenizer or GGUF file."""
+    """Write a short, readable preset for a tokenizer or GGUF file."""
     from migrator.commands.extract import preset_text, save
     from migrator.writing.delivery import Delivery
 

@@ -15,7 +15,7 @@ def show(
     ] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show the roles, ids and flags of a tokenizer, GGUF file or preset."""
+    """Show the roles, ids and flags of a tokenizer, preset or GGUF."""
     if chat:
         from migrator.cli import chat_samples
         from migrator.commands.show_chat import show_chat
