@@ -1,5 +1,6 @@
 """Chat templates, in each place where some consumer looks for one."""
 
+import codecs
 from typing import Any
 
 from migrator.formats import jsontext, names
@@ -11,7 +12,7 @@ from migrator.formats.jsontext import Json
 def template_files(folder: Folder) -> dict[str, str]:
     return {
         "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(
-            template_text
+            _as_loaders_read
         )
         for name, file in folder.files.items()
         if name.endswith(".jinja")
@@ -20,6 +21,11 @@ def template_files(folder: Folder) -> dict[str, str]:
 
 def template_text(file: File) -> str:
     return jsontext.with_plain_line_ends(file.text)
+
+
+def _as_loaders_read(file: File) -> str:
+    """They take a byte-order mark for text, and so print it in every prompt."""
+    return ("\ufeff" if file.data.startswith(codecs.BOM_UTF8) else "") + template_text(file)
 
 
 def by_name(value: Any) -> dict[str, str]:
