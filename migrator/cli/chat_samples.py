@@ -1,12 +1,8 @@
 """The output of `show --chat`."""
 
-import os
-import sys
-
 import msgspec
-import typer
 
-from migrator.cli.printing import say, say_json
+from migrator.cli.terminal import coloured, say, say_heading, say_json, say_styled
 from migrator.commands.show_chat import ChatOverview, ChatSample, Piece
 from migrator.wording import visible
 
@@ -17,13 +13,15 @@ def say_chat(overview: ChatOverview) -> None:
         first_with: dict[tuple[str | None, str | None], str] = {}
         for sample in samples:
             earlier = first_with.setdefault((sample.text, sample.error), sample.name)
-            heading = _styled(visible(f"# {prefix}{sample.name}"), bold=True)
+            heading = f"# {prefix}{sample.name}"
             if sample.error:
-                print(f"{heading}: raises ({visible(sample.error)})\n")
+                say_heading(f"{heading}: raises ({sample.error})")
             elif earlier != sample.name:
-                print(f"{heading}: prints the same as {earlier}\n")
+                say_heading(f"{heading}: prints the same as {earlier}")
             else:
-                print(f"{heading}\n{_body(sample)}\n")
+                say_heading(heading)
+                _say_rendering(sample)
+            say()
     for note in ("⟦token id⟧ marks an added token; the rest is ordinary text", *overview.notes):
         say(note, "note:", err=True)
 
@@ -32,22 +30,15 @@ def say_chat_json(overview: ChatOverview) -> None:
     say_json({"status": "ok"} | msgspec.to_builtins(overview))
 
 
-def _body(sample: ChatSample) -> str:
-    lines = ["".join(map(_shown, sample.pieces)).removesuffix("\n")]
+def _say_rendering(sample: ChatSample) -> None:
+    say_styled("".join(map(_shown, sample.pieces)).removesuffix("\n"))
     for start, end in sample.assistant_spans:
-        lines.append(_styled(f"(assistant mask: {visible((sample.text or '')[start:end])})", dim=True))
-    return "\n".join(lines)
+        say(f"(assistant mask: {(sample.text or '')[start:end]})")
 
 
 def _shown(piece: Piece) -> str:
     if piece.is_token:
         number = "?" if piece.id is None else piece.id
-        return _styled(f"⟦{visible(piece.text)} {number}⟧", bold=True)
+        return coloured(f"⟦{visible(piece.text)} {number}⟧")
     # A line break is spelt out as well, since one at the end of a prompt matters and could not be seen.
     return "\\n\n".join(map(visible, piece.text.split("\n")))
-
-
-def _styled(text: str, bold: bool = False, dim: bool = False) -> str:
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        return typer.style(text, bold=bold or None, dim=dim or None)
-    return text
