@@ -38,7 +38,7 @@ def _problem(template: Template) -> Problem | None:
     if failure:
         evidence = f"{title} accepts no sample conversation ({failure})"
         return Problem(file, evidence, f"{_RAISES} unless it gets the input that it wants", _CORRECT_IT, "warning")
-    if is_default and "message" in template.source and samples.QUESTION not in tried.printed():
+    if is_default and "messages" in template.source and samples.QUESTION not in tried.printed():
         evidence = f"{title} leaves out what the user says"
         advice = "Have it read each message's `role` and `content`"
         return Problem(file, evidence, "The model never sees the question", advice, "warning")

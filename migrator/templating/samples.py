@@ -46,7 +46,7 @@ def conversations(say: Callable[[str], str] = str) -> dict[str, Json]:
     first, second = call("call00001", {city: say(ARGUMENT)}), call("call00002", {city: say(SECOND_ARGUMENT)})
     called = {"role": "assistant", "content": "", "tool_calls": [first]}
     called_twice = turn("assistant", REMARK, tool_calls=[first, second])
-    called_in_json = {"role": "assistant", "tool_calls": [call(first["id"], json.dumps({city: say(ARGUMENT)}))]}
+    called_in_json = called | {"tool_calls": [call(first["id"], json.dumps({city: say(ARGUMENT)}))]}
     result = turn("tool", RESULT, name=function["name"], tool_call_id=first["id"])
 
     documents = [{"title": say("Forecast"), "text": say(RESULT)}]
