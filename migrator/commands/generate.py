@@ -54,7 +54,7 @@ def generate(
         result.findings = check_output(directory, output.files, output.release, output.notes)
     command = shlex.join(["generate", os.fspath(preset), *(["--weights"] if weights else [])])
     is_default = os.path.abspath(directory) == os.path.abspath(usual)
-    contents = Contents(output.release, output.files, output.streamed)
+    contents = Contents(output.release, output.files, output.streamed, source.base.folder if source.base else None)
     written = Delivery(check, diff, command).generated(contents, result, force, is_default)
     if written and output.release and written.folder is not output.release.folder:
         result.notes = _fitted_notes(result.notes, output.release.folder, written.folder, source.tokens.length)

@@ -13,7 +13,10 @@ from migrator.writing import disk
 
 _HUB_CACHE = re.compile(r"[\\/](models|datasets|spaces)--[^\\/]+[\\/](snapshots|blobs)([\\/]|$)")
 # Stores that hold a model's files under their hashes: the Hub cache, git-annex and DVC.
-_STORE = re.compile(r"/blobs/([0-9a-f]{2}/)*[0-9a-f]{40,64}$|/\.git/annex/objects/|/\.dvc/cache/")
+_STORE = re.compile(
+    r"/(models|datasets|spaces)--[^/]+/blobs/|/blobs/([0-9a-f]{2}/)*[0-9a-f]{40,64}$"
+    r"|/\.git/annex/objects/|/\.dvc/cache/"
+)
 _NOT_SEARCHED = frozenset({".git", ".venv", "node_modules", "site-packages", "__pycache__"})
 
 
@@ -27,7 +30,7 @@ def widest_modes(places: Mapping[str, str], trees: tuple[str, ...]) -> dict[str,
     for name, place in places.items():
         if os.path.islink(place):
             target = os.path.realpath(place)
-            if in_hub_cache(target) or _STORE.search(PurePath(target).as_posix()):
+            if _STORE.search(PurePath(target).as_posix()):
                 continue
             is_inside = any(_is_openly_inside(target, os.path.realpath(tree)) for tree in trees)
             if not (is_inside or _is_another_models(target, name)):

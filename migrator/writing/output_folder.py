@@ -1,9 +1,11 @@
 """Plans what `generate` and `migrate --out` leave in a folder that may hold other files, some of them the user's."""
 
+import operator
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 
 from migrator.compare.proof import Edit
 from migrator.formats import names
@@ -28,6 +30,8 @@ class Contents:
     edit: Edit | None
     files: Mapping[str, bytes] = field(default_factory=dict)
     streamed: Mapping[str, StreamedFile] = field(default_factory=dict)
+    # The folder that `files` were converted from.
+    base: Folder | None = None
 
     @property
     def has_weights(self) -> bool:
@@ -58,6 +62,11 @@ class OutputFolder:
             }
             places |= {name: file.place for name, file in old.files.items()}
             modes = links.widest_modes(places, (old.place, *trees))
+            if made_from := [modes[name] for name in old.files if name in modes]:
+                modes = dict.fromkeys(files, reduce(operator.and_, made_from)) | modes
+        elif contents.base:  # another format may hold the text of a template
+            templates = {name: file.place for name, file in contents.base.files.items() if name.endswith(".jinja")}
+            links.widest_modes(templates, (contents.base.place, *trees))
         plan = plans.over(self.directory, {**files, **contents.streamed})
         plan.widest_modes = modes
         self._wanted = {*files, *contents.streamed}

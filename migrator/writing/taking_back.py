@@ -49,7 +49,8 @@ class TakingBack:
 
     def _makes_folder(self, record: Record) -> bool:
         """Whether this is the redo of a command that made the folder, and so wrote all that it needs."""
-        return self.redo and not record.fingerprints and not any(e.written_sha256 for e in record.files)
+        left_files = record.fingerprints or any(entry.written_sha256 or entry.written_stamp for entry in record.files)
+        return self.redo and not left_files
 
     def _unfinished(self, found: Found, place: str) -> Result:
         way = self._way(found, place)
@@ -74,10 +75,9 @@ class TakingBack:
             return
         step = f"the undo of {_command(record)}" if self.redo else _command(record)
         hint = f"To go back anyway, pass `--force`; `{self._opposite(place)}` then brings back what is here now"
-        adds_files = any(change.after is not None for change in way.plan.changes)
         if way.edited:
             cause = f"{some(way.edited)} changed after tokmig wrote here, so {step} was not taken back"
-        elif adds_files and (others := fingerprints.that_differ(place, record.fingerprints)):
+        elif others := fingerprints.that_differ(place, record.fingerprints):
             cause = f"this is now another model, with another {some(others)}, so {step} was not taken back"
         elif way.dropped:
             cause = f"the earlier {some(way.dropped)} was too large to keep, so {step} was not taken back"
