@@ -1,7 +1,10 @@
 import hashlib
 import json
 import os
+import shutil
 from pathlib import Path
+
+import pytest
 
 from migrator import check, generate, limits, migrate, rename, undo
 from migrator.writing.journal import Journal
@@ -89,3 +92,93 @@ def test_nothing_is_written_through_a_link(make):
     target, folder = make(f.generic()), make(f.without(f.generic(), f.CONFIG))
     (folder / f.CONFIG).symlink_to(target / f.CONFIG)
     assert "never writes through" in migrate(folder)[0].message and f.DECODER not in f.load(target / f.CONFIG)
+
+
+def test_redo_brings_back_the_only_copy(make):
+    old = make(f.gpt2(files={f.MAP: {"pad_token": "<p>"}}))
+    migrate(old, out="deep/model")
+    copied = f.snapshot(Path("deep/model"))
+    shutil.rmtree(old)
+    (preview,) = undo("deep/model", check=True)
+    assert preview.notes[0].startswith("would remove merges.txt, special_tokens_map.json, tokenizer.json")
+    (result,) = undo("deep/model")
+    assert result.message == "undo of `tokmig migrate --out deep/model`" and not Path("deep").exists()
+    assert result.notes[0].endswith("`tokmig undo --redo deep/model` brings them back")
+    assert undo("deep/model", redo=True, check=True)[0].preview and not Path("deep").exists()
+    assert undo("deep/model", redo=True)[0].status == "restored" and f.snapshot(Path("deep/model")) == copied
+    assert undo("deep/model", redo=True)[0].status == "unchanged"
+    assert undo("deep/model")[0].status == "restored" and not Path("deep").exists()
+
+
+def test_each_step_back_and_forth_names_its_command(make):
+    folder = make(f.gpt2({"special_tokens_map_file": "/gone"}, files={f.MAP: {"pad_token": "<p>"}}))
+    migrate(folder, prune=True)
+    check(folder, fix=True)
+    rename(folder, "<p>", "<q>")
+    last, commands = f.snapshot(folder), ["migrate --prune", "check --fix", "rename"]
+    assert [undo(folder)[0].message for _ in commands] == [f"undo of `tokmig {one}`" for one in commands[::-1]]
+    assert [undo(folder, redo=True)[0].message for _ in commands] == [f"redo of `tokmig {one}`" for one in commands]
+    assert f.snapshot(folder) == last
+
+
+def test_an_earlier_command_is_not_undone_in_place_of_one_whose_output_is_gone(make):
+    folder = make(f.generic())
+    migrate(folder)
+    migrated = f.snapshot(folder)
+    generate("chatml-small")
+    shutil.rmtree("build")
+    (result,) = undo(".")
+    assert f.snapshot(folder) == migrated and result.status == "unchanged"
+    assert "`tokmig generate chatml-small` wrote here last" in result.notes[0]
+    assert undo(".")[0].message == "undo of `tokmig migrate`"
+
+
+@pytest.mark.parametrize("other", [f.bert(), {f.TOKENIZER: f.word_piece()[f.TOKENIZER]}], ids=["all", "vocabulary"])
+def test_another_model_at_the_same_path_is_refused(other, make):
+    folder = make(f.generic(files={f.MAP: {"eos_token": "<e>"}}))
+    migrate(folder)
+    assert migrate(folder, prune=True)[0].files == [f.MAP]
+    before = f.snapshot(f.write(folder, other))
+    (result,) = undo(folder)
+    assert f.snapshot(folder) == before and "now another model" in result.message
+
+
+def test_force_undoes_over_an_edit_and_redo_brings_the_edit_back(make):
+    folder = make(f.generic())
+    original = f.snapshot(folder)
+    migrate(folder)
+    edited = f.snapshot(f.write(folder, {f.CONFIG: "{}"}))
+    assert undo(folder, force=True)[0].status == "restored" and f.snapshot(folder) == original
+    assert undo(folder, redo=True)[0].status == "restored" and f.snapshot(folder) == edited
+
+
+def test_many_small_commands_are_all_remembered(make):
+    folders = [make(f.generic()) for _ in range(130)]
+    for folder in folders:
+        migrate(folder)
+    assert {result.status for result in undo(folders)} == {"restored"}
+
+
+@pytest.mark.parametrize(("old", "new", "given"), [("tree/a", "b", "b"), ("tree", "other", "other")])
+def test_a_folder_is_followed_when_it_is_moved(old, new, given, make):
+    before = f.snapshot(make(f.generic(), "tree/a"))
+    migrate("tree")
+    os.rename(old, new)
+    (result,) = undo(given)
+    assert result.status == "restored" and f.snapshot(Path(result.path)) == before
+
+
+def test_a_folder_with_no_record_is_a_failure(make, tokmig):
+    migrate(folder := make(f.generic()))
+    done = tokmig("undo", shutil.copytree(folder, "copy"))
+    assert done.returncode == 2 and "no record" in done.stderr
+
+
+def test_an_unwritable_state_folder_is_named(make, tmp_path, monkeypatch, tokmig):
+    (tmp_path / "state").write_text("a file, so that not even root can make a folder of it")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    before = f.snapshot(folder := make(f.generic()))
+    for arguments in (["migrate", folder], ["generate", "chatml-small"]):
+        done = tokmig(*arguments)
+        assert done.returncode == 2 and f"{tmp_path}/state" in done.stderr and "XDG_STATE_HOME" in done.stderr
+    assert f.snapshot(folder) == before and not Path("build").exists()
