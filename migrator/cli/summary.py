@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from migrator.cli.findings import SEVERITIES
 from migrator.cli.printing import status_word
+from migrator.cli.terminal import fits
 from migrator.results import Result
 from migrator.wording import counted
 
@@ -19,6 +20,17 @@ class Row(NamedTuple):
     number: int
     what: str
     next_step: str = ""
+
+    def lines(self) -> list[str]:
+        return _with_next_step(f"{self.number:>7,}  {self.what}", self.next_step)
+
+
+def _with_next_step(text: str, step: str) -> list[str]:
+    """A command is never broken, so that it can be copied."""
+    if not step:
+        return [text]
+    line = f"{text}  (next: {step})"
+    return [line] if fits(line, err=True) else [text, f"{'':9}  next: {step}"]
 
 
 class Summary:
@@ -59,8 +71,7 @@ class Summary:
         """For a terminal. One folder's result speaks for itself."""
         if self.count <= 1 and not self.interrupted:
             return []
-        rows = (f"{number:>7,}  {what}{f'  (next: {step})' if step else ''}" for number, what, step in self.rows())
-        return [self.headline(), *rows]
+        return [self.headline(), *(line for row in self.rows() for line in row.lines())]
 
     def _after_failure(self, cause: str) -> str:
         return ""
@@ -88,7 +99,10 @@ class MigrateSummary(Summary):
 
     def lines(self) -> list[str]:
         if self.count == 1 and self._portable[False] and not self._made_portable:
-            return [*super().lines()[:1], f"Readers still disagree on this folder (next: {self._to_make_portable()})"]
+            return [
+                *super().lines()[:1],
+                *_with_next_step("Readers still disagree on this folder", self._to_make_portable()),
+            ]
         return super().lines()
 
     def _to_make_portable(self) -> str:

@@ -3,8 +3,8 @@
 import json
 import os
 import re
-import shutil
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 import msgspec
@@ -18,6 +18,7 @@ _COLOURS = {
     **dict.fromkeys(("advice", "next", "run"), "cyan"),
     **dict.fromkeys(("unchanged", "note", "example", "-"), "bright_black"),
 }
+_USUAL_COLUMNS = 80
 _WIDEST_PARAGRAPH = 110
 _NARROWEST_PARAGRAPH = 40
 _SHORT_CODE = re.compile(r"`[^`]{1,40}`")
@@ -43,6 +44,19 @@ def wraps(err: bool = False) -> bool:
     return _stream(err).isatty()
 
 
+def _columns(err: bool) -> int:
+    """Of that stream's terminal: the other stream may be a pipe."""
+    if (given := os.environ.get("COLUMNS", "")).isdecimal():
+        return int(given)
+    with suppress(OSError):
+        return os.get_terminal_size(_stream(err).fileno()).columns or _USUAL_COLUMNS
+    return _USUAL_COLUMNS
+
+
+def fits(line: str, err: bool = False) -> bool:
+    return not wraps(err) or len(line) < _columns(err)
+
+
 def say(text: str = "", word: str = "", err: bool = False) -> None:
     """One line, which `word` leads."""
     say_styled(f"{coloured(word, err)} {visible(text)}" if word else visible(text), err)
@@ -61,16 +75,16 @@ def say_paragraph(text: str, word: str = "", err: bool = False, indent: int | No
     """Wrapped to a terminal's width. Lines start at `indent`, or else just after `word`."""
     if indent is None:
         indent = len(word) + 1 if word else 0
-    first, *rest = _wrapped(visible(text), indent, max(indent, len(word) + 1)) if wraps(err) else [visible(text)]
+    first, *rest = _wrapped(visible(text), indent, max(indent, len(word) + 1), err) if wraps(err) else [visible(text)]
     lead = f"{coloured(word, err)} " if word else " " * indent
     say_styled("\n".join([lead + first, *(" " * indent + line for line in rest)]), err)
 
 
-def _wrapped(text: str, indent: int, first_indent: int) -> list[str]:
+def _wrapped(text: str, indent: int, first_indent: int, err: bool) -> list[str]:
     """A token or a short command in backquotes stays on one line."""
     import textwrap
 
-    width = max(min(shutil.get_terminal_size().columns - 1, _WIDEST_PARAGRAPH), _NARROWEST_PARAGRAPH)
+    width = max(min(_columns(err) - 1, _WIDEST_PARAGRAPH), _NARROWEST_PARAGRAPH)
     glued = _SHORT_CODE.sub(lambda code: code[0].replace(" ", "\0"), text)
     lines = textwrap.wrap(
         glued,
