@@ -1,7 +1,7 @@
 """The tokens of a preset while it is being expanded: who has which id."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -45,6 +45,8 @@ class Numbering:
         # Tokens that only `roles` has named. They are unlisted until `tokens` names them too.
         self.only_in_roles: dict[str, None] = {}
         self._follows_pin = False
+        # Names that the base no longer has because it was made from this preset's parents. They are passed over.
+        self.spent: Collection[str] = ()
 
     def _in_vocabulary(self, text: str) -> int | None:
         return self._vocabulary.id_of(text) if self._vocabulary and text not in self._later_names else None
@@ -53,7 +55,7 @@ class Numbering:
         return text in self.tokens or self._in_vocabulary(text) is not None
 
     def is_removed(self, text: str) -> bool:
-        return text in self.removed and text not in self.tokens
+        return (text in self.removed or text in self.spent) and text not in self.tokens
 
     def id_of(self, text: str) -> int | None:
         return self.ids[text] if text in self.ids else self._in_vocabulary(text)
@@ -68,6 +70,8 @@ class Numbering:
         entry = spec.entry
         flags = {flag: value for flag in FLAGS if (value := getattr(entry, flag)) is not None}
         for index, text in enumerate(texts):
+            if text in self.spent:
+                continue
             is_new = text not in self.tokens
             self._number(spec, text, entry.id + index if isinstance(entry.id, int) else None, is_new)
             token = self.tokens[text] = Token(text, **flags) if is_new else replace(self.tokens[text], **flags)
@@ -167,14 +171,15 @@ class Numbering:
         if removals and self.start is not None:
             self._next = max(self.start, max(self.owners, default=-1) + 1)
 
-    def reserved_slots(self) -> list[tuple[int, str]]:
+    def reserved_slots(self, fill_names: Collection[str]) -> list[tuple[int, str]]:
         """Each slot's id and name, lowest first, whether it is an added token or in the vocabulary."""
+        fillers = {i for i, text in self.owners.items() for name in fill_names if text == name.replace("{id}", str(i))}
         pieces = self._vocabulary.ids.items() if self._vocabulary else ()
         texts = {token_id: text for text, token_id in pieces if text[-1:] in ">]0123456789"} | self.owners
         return sorted(
             (token_id, text)
             for token_id, text in texts.items()
-            if (token_id in self.fillers or is_reserved_slot(text)) and token_id not in self.used_slots
+            if (token_id in fillers or is_reserved_slot(text)) and token_id not in self.used_slots
         )
 
     def take_slot(self, spec: Spec, slot: str, text: str) -> None:
@@ -183,6 +188,10 @@ class Numbering:
         self.tokens.pop(text, None)
         for table in self._tables_by_text():
             table.pop(text, None)
+
+    def recall_rename(self, old: str, new: str) -> None:
+        """The base has had this rename, and the preset may still use the old name."""
+        self._later_names[old] = new
 
     def rename(self, spec: Spec, old: str, new: str) -> None:
         if old == new:

@@ -15,7 +15,7 @@ from migrator.wording import quoted, some_tokens
 
 def remove(numbering: Numbering, specs: list[Spec]) -> dict[str, Spec]:
     """Returns what was removed, each with its entry."""
-    removals = {text: spec for spec in specs for text in spec.texts()}
+    removals = {text: spec for spec in specs for text in spec.texts() if text not in numbering.spent}
     for text, spec in removals.items():
         if text in numbering.tokens:
             continue

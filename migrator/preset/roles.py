@@ -20,6 +20,8 @@ def assign_roles(numbering: Numbering, specs: dict[str, Spec], slots: FreeSlots)
         for role, spec in specs.items():
             _check_name(role, spec)
             text = numbering.present_name(spec.texts()[0])
+            if text in numbering.spent:
+                continue
             if not numbering.has(text):
                 _refuse_near_miss(numbering, spec, text)
                 slots.give(spec, [text])

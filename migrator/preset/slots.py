@@ -11,15 +11,20 @@ class FreeSlots:
     """Hands out reserved slots, but none that is in use: as a role, in a template, or by its name or id."""
 
     def __init__(
-        self, numbering: Numbering, names_in_use: Collection[str], ids_in_use: Collection[int], templates: str
+        self,
+        numbering: Numbering,
+        fill_names: list[str],
+        names_in_use: Collection[str],
+        ids_in_use: Collection[int],
+        templates: str,
     ) -> None:
-        self._numbering, self._templates = numbering, templates
+        self._numbering, self._fill_names, self._templates = numbering, fill_names, templates
         self._names_in_use, self._ids_in_use = names_in_use, ids_in_use
         self._highest_first: list[str] | None = None
 
     def give(self, spec: Spec, texts: list[str]) -> None:
         """A token that is there already keeps its id."""
-        new = [text for text in texts if not self._numbering.has(text)]
+        new = [text for text in texts if not (self._numbering.has(text) or text in self._numbering.spent)]
         if spec.entry.id != "free" or not new:
             return
         if self._highest_first is None:
@@ -35,6 +40,6 @@ class FreeSlots:
         in_use = {*self._numbering.roles.values(), *self._names_in_use}
         return [
             text
-            for token_id, text in self._numbering.reserved_slots()
+            for token_id, text in self._numbering.reserved_slots(self._fill_names)
             if text not in in_use and token_id not in self._ids_in_use and text not in self._templates
         ]

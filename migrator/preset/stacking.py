@@ -13,6 +13,7 @@ from migrator.formats.model_configs import as_ids
 from migrator.model import STANDARD_ROLES, TokenSet
 from migrator.preset import removal, roles, settings
 from migrator.preset.filling import fill
+from migrator.preset.history import History, history_of
 from migrator.preset.layers import Budget, Layer, Spec, last_with, latest
 from migrator.preset.numbering import Numbering
 from migrator.preset.slots import FreeSlots
@@ -35,8 +36,11 @@ class Stack:
         # A rename waits if its token is one that the preset goes on to make.
         self._waiting_renames: list[Rename] = []
         self._waiting_roles: dict[str, Spec] = {}
+        history = history_of(layers, self.numbering) if vocabulary else History()
         for count, specs in enumerate(entries, 1):
+            self.numbering.spent = history.spent if count <= history.layers else ()
             self._apply(layers[:count], specs, is_last=count == len(layers))
+        self.numbering.spent = history.spent
         for old, _ in self._waiting_renames:
             missing = next(text for text in old.texts() if not self.numbering.has(text))
             hint = did_you_mean(missing, self.numbering.tokens)
@@ -80,7 +84,8 @@ class Stack:
         templates = by_name({**self._before.settings, **self.settings}.get("chat_template"))
         configs = (names.MODEL_CONFIG, names.GENERATION_CONFIG)
         ids = {token_id for name in configs for token_id in _ids_in(self._base.folder.json(name))} if self._base else ()
-        return FreeSlots(self.numbering, in_use, ids, "\n".join(templates.values()))
+        fill_names = [layer.preset.fill for layer in layers if layer.preset.fill]
+        return FreeSlots(self.numbering, fill_names, in_use, ids, "\n".join(templates.values()))
 
 
 def _ids_in(config: Json) -> Iterator[int]:
@@ -122,9 +127,12 @@ def _tried(numbering: Numbering, renames: Iterable[Rename]) -> list[Rename]:
 
 def _try_rename(numbering: Numbering, old: Spec, new: Spec) -> bool:
     olds, news = old.texts(), new.texts()
-    if not all(map(numbering.has, olds)):
+    if not all(numbering.has(text) or text in numbering.spent for text in olds):
         return False
-    for pair in zip(olds, news, strict=True):
-        numbering.rename(new, *pair)
+    for before, after in zip(olds, news, strict=True):
+        if numbering.has(before):
+            numbering.rename(new, before, after)
+        else:
+            numbering.recall_rename(before, after)
     numbering.put(new, news)
     return True

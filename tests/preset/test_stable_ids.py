@@ -111,6 +111,22 @@ def test_free_takes_a_slot_in_the_vocabulary_unless_the_model_names_its_id(make,
     assert verify(base, out, compatible=True).status == "compatible"
 
 
+def test_each_release_may_build_on_the_one_before(make, preset):
+    first = "roles: {pad: '<p>'}\ntokens: ['<|reserved_<0..2>|>', '<old>']\nstop: ['<old>']\n"
+    steps = [
+        first + "fill: hole{id}\npad_to_multiple_of: 4",
+        "tokens: [{token: '<a>', id: free}]\nrename: {'<old>': '<new>', '<p>': '<pad>'}",
+        "tokens: [{token: ['<b>', '<c>', '<d>'], id: free}, '<last>']",
+        "remove: ['<last>']",
+        "tokens: [{token: '<e>', id: free}]",
+    ]
+    original = earlier = make(f.generic())
+    for level, text in enumerate(steps):
+        path = preset(f"extends: {level - 1}.yaml\n{text}" if level else text, f"{level}.yaml")
+        earlier = generate(path, base=earlier).path
+        assert verify(generate(path, base=original, out=f"direct{level}").path, earlier).differences == [], level
+
+
 def test_init_follows_its_token(child):
     source = child("tokens: [{token: [a, b], init: some words}]", "rename: {a: x}\nremove: [b]")
     assert source.initial_words == {"x": "some words"}
