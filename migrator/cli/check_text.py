@@ -40,7 +40,8 @@ def _say_table(results: Ranking, err: bool) -> None:
 
 
 def _say_folder(result: Result, with_advice: bool, err: bool) -> None:
-    say_heading(": ".join(filter(None, [result.path, verdicts.verdict_word(result)])), err)
+    if result.findings is not None:  # otherwise there is only a failure, which names the folder
+        say_heading(": ".join(filter(None, [result.path, verdicts.verdict_word(result)])), err)
     for agreement, label in _LABELS.items():
         if readers := verdicts.readers_that(result, agreement):
             say_paragraph(readers, f"  {label:<14}", err)

@@ -50,7 +50,7 @@ class Summary:
     def add(self, result: Result) -> None:
         self._outcomes[status_word(result), result.cause] += 1
         self._portable[result.portable] += 1
-        self.has_written |= bool(result.files) and not result.preview
+        self.has_written |= bool(result.files) and not (result.preview or result.pull_request)
         self._examples.setdefault(result.cause, result.path)
 
     def headline(self) -> str:

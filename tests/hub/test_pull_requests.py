@@ -65,3 +65,24 @@ def test_a_lost_reply_opens_no_second_request(run, hub):
     hub.loses_next_reply = True
     done = run("migrate", "hf://org/a", "--pr", "--yes")
     assert done.returncode == 0 and f"opened: {hub.url}" in done.stdout and len(hub.pull_requests) == 1
+
+
+CTRL_C_WHILE_OPENING = """
+import signal
+from huggingface_hub import HfApi
+from migrator.cli import main
+
+def create_commit(*arguments, original=HfApi.create_commit, **options):
+    signal.raise_signal(signal.SIGINT)
+    return original(*arguments, **options)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+HfApi.create_commit = create_commit
+main()
+"""
+
+
+def test_after_ctrl_c_the_request_in_hand_is_reported_and_no_other_opened(run, hub):
+    done = run("migrate", "hf://org/a", "hf://org/pipeline", "--pr", "--yes", program=("-c", CTRL_C_WHILE_OPENING))
+    assert done.returncode == 130 and len(hub.pull_requests) == done.stdout.count("opened: ") == 1
+    assert "2 would migrate, 1 migrated" in done.stderr and "undo" not in done.stderr

@@ -1,7 +1,11 @@
 """Large files on the Hub are read in parts."""
 
+import json
 import random
+from pathlib import Path
 
+import gguf
+import numpy
 import pytest
 
 MEGABYTE = 2**20
@@ -48,3 +52,30 @@ def test_a_server_that_ignores_ranges_is_not_read_to_the_end(read, hub):
 
 def test_an_empty_file_in_a_subfolder(read):
     assert read("print(stream.seek(0, 2), stream.read(1))", "sub/empty.bin") == ["0 b''"]
+
+
+def split_gguf():
+    """A model in two parts, by file name, with 8 MB of weights in each."""
+    writer = gguf.GGUFWriter("m.gguf", "llama", split_max_tensors=1)
+    writer.add_tokenizer_model("llama")
+    writer.add_token_list(["<unk>", "<s>", "</s>", "<hello>"])
+    writer.add_token_types([2, 3, 3, 3])
+    for name in ("token_embd.weight", "output.weight"):
+        writer.add_tensor(name, numpy.zeros((4, MEGABYTE // 2), "float32"))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return {f"q4/{path.name}": path.read_bytes() for path in Path().glob("m-*.gguf")}
+
+
+def test_a_gguf_file_is_a_path_and_is_found_in_its_repository(run, hub):
+    hub.repositories["org/a"] |= split_gguf()
+    assert "<hello>" in run("show", "hf://org/a@dev/q4/m-00002-of-00002.gguf").stdout
+    assert hub.bytes_sent < 8 * MEGABYTE
+
+    def found(command):
+        return [json.loads(line)["path"] for line in run(command, "hf://org/a", "--json").stdout.splitlines()]
+
+    assert found("check") == ["hf://org/a", "hf://org/a/q4/m-00001-of-00002.gguf"]
+    assert found("migrate") == ["hf://org/a"]
