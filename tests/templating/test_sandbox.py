@@ -11,19 +11,20 @@ from tests.rules.cases import TEMPLATE, chat
 SLOW = "{% for _ in range(20000) %}{% endfor %}"
 TWO_THREADS = """
 import glob, threading, migrator
+RULES = ["template-token-unknown"]
 is_done, has_begun = threading.Event(), threading.Event()
 
 def keep_checking():
     while not is_done.is_set():
         for folder in glob.glob("slow*"):
-            migrator.check(folder)
+            migrator.check(folder, select=RULES)
             has_begun.set()
             if is_done.is_set():
                 break
 
 threading.Thread(target=keep_checking).start()
 has_begun.wait()
-statuses = [result.status for _ in range(2) for result in migrator.check("tree", jobs=2, select=["double-bos"])]
+statuses = [result.status for _ in range(2) for result in migrator.check("tree", jobs=2, select=RULES)]
 is_done.set()
 print(len(statuses), set(statuses))
 """
@@ -34,7 +35,7 @@ try:
     os.killpg(0, signal.SIGINT)  # as Ctrl-C does
     time.sleep(30)
 except KeyboardInterrupt:
-    print(migrator.check("second", select=["double-bos"])[0].status)
+    print(migrator.check("second", select=["template-token-unknown"])[0].status)
 """
 KILLED = """
 from migrator.templating import sandbox
