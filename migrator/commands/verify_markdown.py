@@ -179,4 +179,9 @@ def _untold(
 def _worded(difference: Difference) -> str:
     """A difference quotes tokens as a terminal would, and the rest of it may be anyone's text."""
     pieces = re.split(r"`([^`]+)`", str(difference))
-    return "".join(markdown.code(piece) if index % 2 else markdown.text(piece) for index, piece in enumerate(pieces))
+    return "".join(markdown.code(piece) if index % 2 else _prose(piece) for index, piece in enumerate(pieces))
+
+
+def _prose(text: str) -> str:
+    """Without the escapes that mean nothing: of a colon before a space, and of an underscore inside a word."""
+    return re.sub(r"\\(?=: )|(?<=[^\W_])\\(?=_[^\W_])", "", markdown.text(text))

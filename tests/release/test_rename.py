@@ -4,8 +4,10 @@ import jinja2
 import pytest
 
 from migrator import TokmigError, check, generate, rename, undo
+from migrator.edits.rename import renaming
 from migrator.templating.token_text import renamed
 from tests import folders as f
+from tests.oracle.consumers import in_transformers
 from tests.oracle.loaders import NAMES
 
 
@@ -119,3 +121,97 @@ def test_no_command_makes_a_config_beside_an_adapter(make):
     with pytest.raises(TokmigError, match="PEFT"):
         rename(folder, "<|endoftext|>", "<end>")
     assert check(folder, fix=True)[0].files == [] and not (folder / f.CONFIG).exists()
+
+
+def test_versions_of_tokenizer_json_are_renamed_too(make, real):
+    files = f.generic({"fast_tokenizer_files": ["tokenizer.4.0.0.json"]}, added=["<old>"])
+    folder = make(files | {"tokenizer.4.0.0.json": files[f.TOKENIZER]})
+    rename(folder, "<old>", "<new>")
+    assert holders(folder, "<old>") == [] and real.encode("4.57", folder, "<new>") == [260]
+
+
+def test_a_versioned_sentencepiece_model_is_renamed_too(make):
+    files = f.llama(user_defined_symbols=("<unused5>",))
+    folder = make(files | {"tokenizer.model.v3": files["tokenizer.model"]})
+    rename(folder, "<unused5>", "<tool>")
+    assert holders(folder, "<unused5>") == []
+
+
+REPLY = {
+    "start_anchor": "<|turn|>assistant",
+    "fields": {"thinking": {"open_pattern": r"<\|think[|]>\s*", "close": ["<|think|>\n"]}, "content": {}},
+}
+
+
+@pytest.mark.parametrize("new", ["<|mind|>", "(a+b)"])
+def test_a_reply_is_still_taken_apart(new, make):
+    config = {"response_template": REPLY, "response_schema": {"x-regex": r"\<\|think\|\>(.*)"}}
+    stops = {"generation_config.json": {"stop_strings": ["\n<|think|>"]}}
+    folder = make(f.generic(config, ["<|turn|>", "<|think|>"], stops))
+    rename(folder, "<|think|>", new)
+    script = """import json, sys, transformers
+tokenizer = transformers.AutoTokenizer.from_pretrained(sys.argv[1])
+print(json.dumps(tokenizer.parse_response(sys.argv[2], prefix="<|turn|>assistant")))"""
+    parsed = in_transformers(script, folder, f"{new} hm{new}\nyes", release="5.27")
+    assert (parsed["thinking"], parsed["content"]) == ("hm", "yes")
+    assert holders(folder, "think|") == holders(folder, "think\\") == []
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"chat_template": "{% if documents %}{{ '<|' + 'doc' + '|>' }}{% endif %}"},
+        {"chat_template": "{% if rare %}{{ '<|do' ~ 'c|>' }}{% endif %}"},
+        {"chat_template": "{% set kind = 'DOC' %}{% if rare %}<|{{ kind | lower }}|>{% endif %}"},
+        {"chat_template": "{% if rare %}{{ '<|%s|>' % 'doc' }}{% endif %}"},
+        {"chat_template": "{% if rare %}{{ '\\u003c|doc|>' }}{% endif %}"},
+        {"response_template": {"start_anchor_pattern": r"<\|(?:doc|user)\|>"}},
+    ],
+)
+def test_a_token_that_any_branch_builds_from_parts_is_refused(config, make):
+    folder = make(f.generic(config, ["<|doc|>"]))
+    with pytest.raises(TokmigError, match="from parts"):
+        rename(folder, "<|doc|>", "<|source|>")
+
+
+def test_a_template_that_builds_only_other_tokens_is_no_obstacle(make):
+    template = "{% for m in messages %}<|{{ m.role }}|>{% endfor %}"
+    folder = make(f.generic({"chat_template": template}, ["<|user|>", "<|reserved_7|>"]))
+    assert rename(folder, "<|reserved_7|>", "<|source|>").status == "renamed"
+
+
+def test_a_token_that_the_repositorys_own_code_spells_is_refused(make):
+    code = {"tokenization_own.py": "from .marks import END", "marks.py": "END = '<end>'"}
+    folder = make(f.generic({"auto_map": {"AutoTokenizer": [None, "tokenization_own.Own"]}}, ["<end>"], code))
+    with pytest.raises(TokmigError, match=r"marks\.py"):
+        rename(folder, "<end>", "<stop>")
+
+
+def test_each_file_that_goes_out_of_date_gets_a_note(make):
+    files = f.generic({"eos_token": "<|end|>"}, ["<|end|>"])
+    folder = make(files | {"model.gguf": b"GGUF", "README.md": "Ends with <|end|>.", "NOTES.md": "Nothing."})
+    made = Path(generate(folder, targets=["ollama", "markdown", "tiktoken"], out="made").path)
+    f.write(folder, f.snapshot(made))
+    f.write(folder / "onnx", files)
+    notes = "\n".join(rename(folder, "<|end|>", "<|stop|>").notes)
+    for words in ("--target ollama", "--target markdown", "--target tiktoken", "--onto", "README.md", "onnx"):
+        assert words in notes
+    assert "NOTES.md" not in notes and (folder / "model.gguf").read_bytes() == b"GGUF"
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        {"chat_template.jinja": b"other"},
+        {"generation_config.json": b'{"eos_token_id": 1}'},
+        {"merges.txt": b"#version: 0.2\n"},
+        {"bpe.codes": b"other"},
+    ],
+    ids=lambda harm: next(iter(harm)),
+)
+def test_a_rename_may_change_nothing_but_the_name(harm, make, monkeypatch):
+    more = {"chat_template.jinja": "x", "generation_config.json": {"eos_token_id": 259}, "bpe.codes": "a b"}
+    folder, honest = make(f.gpt2(files=more)), renaming.renamed_file
+    monkeypatch.setattr(renaming, "renamed_file", lambda file, *rest: harm.get(file.name) or honest(file, *rest))
+    with pytest.raises(TokmigError, match="the proof failed"):
+        rename(folder, "<|endoftext|>", "<end>")
