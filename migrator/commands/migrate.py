@@ -14,7 +14,6 @@ from migrator.locations.batch import attempt, run_batch
 from migrator.locations.locate import HUB, PathLike, Paths, as_list, locate_all, own_name
 from migrator.locations.location import Location
 from migrator.results import Result
-from migrator.writing import plan as plans
 from migrator.writing.delivery import Delivery, under
 
 Confirm = Callable[[list[str]], bool]
@@ -73,8 +72,7 @@ class Migrate:
             edit, result = self.options.plan(old, location.place)
         except TokmigError as error:
             edit, result = Edit(old), Result.of_error(location.place, error)
-        result.notes += self.delivery.copy(edit, directory, self.force)
-        self.delivery.described(plans.in_place(edit, {}), result)
+        self.delivery.copy(edit, directory, result, self.force)
         if self.delivery.writes and not result.failed:
             result.message = f"written to {directory}"
         return result

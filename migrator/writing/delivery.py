@@ -71,8 +71,11 @@ class Delivery:
             hint = f"Make a copy to work on: tokmig migrate {shlex.quote(location.place)} --out DIR"
             raise WriteError(error.cause, error.place, hint) from None
 
-    def copy(self, edit: Edit, directory: str, force: bool) -> list[str]:
-        """Leaves the edited folder in `directory`. Without `force`, only a copy of the original may be replaced."""
+    def copy(self, edit: Edit, directory: str, result: Result, force: bool) -> Result:
+        """Leaves the edited folder in `directory`. Without `force`, only a copy of the original may be replaced.
+
+        The result tells how the copy differs from the original, not from what was there.
+        """
         old, contents = edit.original, Contents(edit)
         with self.holding(directory):
             out = OutputFolder(directory, OwnFiles(self.writer.journal, directory, "migrate"))
@@ -88,7 +91,8 @@ class Delivery:
             self._deliver(plan, Result(directory, "migrated"))
             if self.writes:
                 out.claim([change for change in plan.changes if change.name in MODEL_CONFIGS])
-        return out.notes
+        result.notes += out.notes
+        return self.described(plans.in_place(edit, {}), result)
 
     def generated(self, contents: Contents, result: Result, force: bool, is_default: bool) -> Edit | None:
         """Leaves `contents` in the result's folder, and returns their edit as it was fitted to the model there.
@@ -126,9 +130,6 @@ class Delivery:
                 raise WriteError("this file would be replaced", path, "Pass `--force`, or see `--diff`")
             result.status = result.status if plan.changes else "unchanged"
             return self._deliver(plan, result)
-
-    def deliver(self, plan: Plan, result: Result) -> Result:
-        return self._deliver(plan, result)
 
     def _deliver(self, plan: Plan, result: Result) -> Result:
         _refuse_config_beside_adapter(plan)

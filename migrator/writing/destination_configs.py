@@ -9,7 +9,6 @@ from migrator.errors import TokmigError
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
-from migrator.formats.safetensors_checkpoint import model_checkpoint
 from migrator.model import TokenSet
 from migrator.readers.tokenizer import Tokenizer
 from migrator.wording import some
@@ -28,7 +27,8 @@ def with_their_configs(edit: Edit, theirs: Folder, with_weights: bool) -> tuple[
     }
     if not different:
         return edit, []
-    tokens, before = Tokenizer.of(ours).tokens, _tokens_before(edit)
+    tokens, base = Tokenizer.of(ours).tokens, _tokenizer_of(edit.original)
+    before = base.tokens if base else None
     folder, notes = ours.with_changes(different), []
     if with_weights and names.MODEL_CONFIG in different:
         config = _with_row_counts(theirs.json(names.MODEL_CONFIG), ours.json(names.MODEL_CONFIG))
@@ -40,7 +40,8 @@ def with_their_configs(edit: Edit, theirs: Folder, with_weights: bool) -> tuple[
             ids = dict(_model_ids(present, wanted, tokens, before, model_configs.embedding_rows(folder)))
             folder = model_configs.with_model_ids(folder, ids)
         else:
-            ids = dict(_generation_ids(theirs.json(name), model_configs.generation_settings(ours), tokens, before))
+            wanted = model_configs.generation_settings(ours) | _with_their_stops(theirs, edit)
+            ids = dict(_generation_ids(theirs.json(name), wanted, tokens, before))
             folder = model_configs.with_generation(folder, ids)
         if ids or not with_weights:
             changed = some((f"{key} to {value}" for key, value in ids.items()), most=8)
@@ -51,32 +52,12 @@ def with_their_configs(edit: Edit, theirs: Folder, with_weights: bool) -> tuple[
     return edit.then(folder, Allow(["stop", "model setting"]), hint=hint), notes
 
 
-def is_for_same_tensors(directory: str, edit: Edit) -> bool:
-    """Whether the weights in `directory` differ from those of the edit's base in the number of tokens at most."""
+def _tokenizer_of(folder: Folder) -> Tokenizer | None:
     try:
-        theirs, base = model_checkpoint(Folder.at(directory)), model_checkpoint(edit.original)
-        if theirs is None or base is None:
-            return False
-        shapes = {tensor.name: tensor.shape for tensor in theirs.tensors}
+        tokenizer = Tokenizer.of(folder)
     except TokmigError:
-        return False
-    rows = model_configs.embedding_rows(edit.original) or 0
-    return shapes.keys() == base.locations.keys() and all(
-        _has_same_shape(tensor.shape, shapes[tensor.name], rows) for tensor in base.tensors
-    )
-
-
-def _has_same_shape(base: tuple[int, ...], other: tuple[int, ...], rows: int) -> bool:
-    """One axis that is long enough to be the vocabulary's may differ."""
-    unequal = [size for size, other_size in zip(base, other, strict=False) if size != other_size]
-    return len(base) == len(other) and len(unequal) <= 1 and all(size >= rows for size in unequal)
-
-
-def _tokens_before(edit: Edit) -> TokenSet | None:
-    try:
-        return Tokenizer.of(edit.original).tokens
-    except TokmigError:  # the edit may be what makes it load
         return None
+    return tokenizer if tokenizer.has_vocabulary else None
 
 
 def _moved_id(key: str, tokens: TokenSet, before: TokenSet | None) -> int | None:
@@ -112,10 +93,26 @@ def _generation_ids(
     for key in _id_keys(present, wanted):
         ids = model_configs.as_ids(present.get(key))
         if wanted.get(key) is not None and tokens.role_id(key.partition("_token_")[0]) is not None:
-            if ids != model_configs.as_ids(wanted[key]):
+            if not _has_same_ids(ids, model_configs.as_ids(wanted[key])):
                 yield key, wanted[key]
         elif ids and (role_id := _moved_id(key, tokens, before)) is not None and role_id not in ids:
             yield key, model_configs.stop_value([role_id, *ids]) if key == "eos_token_id" else role_id
+
+
+def _has_same_ids(one: list[int], other: list[int]) -> bool:
+    """Some consumers take only the first stop id. The order of the rest means nothing."""
+    return one[:1] == other[:1] and set(one) == set(other)
+
+
+def _with_their_stops(theirs: Folder, edit: Edit) -> Json:
+    """A model may have been trained to stop at more tokens. Those stay, unless their ids now mean other tokens."""
+    ours, present = model_configs.stop_ids(edit.folder), model_configs.stop_ids(theirs)
+    if not ours or not (more := [token_id for token_id in present if token_id not in ours]):
+        return {}
+    now = Tokenizer.of(edit.folder).reading
+    then = (_tokenizer_of(Folder.at(theirs.place)) or _tokenizer_of(edit.original) or Tokenizer.of(edit.folder)).reading
+    kept = [token_id for token_id in more if now.text_of(token_id) and now.text_of(token_id) == then.text_of(token_id)]
+    return {"eos_token_id": model_configs.stop_value([*ours, *kept])}
 
 
 def _with_row_counts(theirs: Json, ours: Json) -> Json:

@@ -36,15 +36,27 @@ def make_room(home: str, current_run: str) -> None:
     runs = [
         (run, os.path.join(home, shelf, run)) for shelf in ("runs", "undone") for run in names_in(f"{home}/{shelf}")
     ]
-    total = kept = 0
+    total, kept, dropped = 0, 0, []
     for run, path in sorted(runs, reverse=True):
         total += _size_of(path)
         if total <= limits.JOURNAL_BYTES * _SHARE_LEFT or run == current_run:
             kept = total
         else:
-            shutil.rmtree(path, ignore_errors=True)
+            dropped.append(path)
+    for path in dropped:
+        shutil.rmtree(path, ignore_errors=True)
+    if dropped:
+        _forget_output_before(home, os.path.basename(dropped[0]))
     with open(tally, "wb") as stream:
         stream.truncate(kept // _BLOCK)
+
+
+def _forget_output_before(home: str, run: str) -> None:
+    """Files in a folder that was last written to so long ago then count as the user's, which is safe."""
+    for name in names_in(shelf := os.path.join(home, "written")):
+        with suppress(OSError):
+            if f"{os.stat(path := os.path.join(shelf, name)).st_mtime_ns:020}" < run:
+                os.remove(path)
 
 
 def make_room_for_moved_files(home: str, current_run: str) -> None:

@@ -14,9 +14,10 @@ from migrator.formats.large_file import StreamedFile
 from migrator.wording import some
 from migrator.writing import links
 from migrator.writing import plan as plans
-from migrator.writing.destination_configs import MODEL_CONFIGS, is_for_same_tensors, with_their_configs
+from migrator.writing.destination_configs import MODEL_CONFIGS, with_their_configs
 from migrator.writing.own_files import OwnFiles
 from migrator.writing.plan import Change, Plan
+from migrator.writing.same_model import is_for_same_tensors
 
 _WEIGHTS = re.compile(r".*\.(safetensors|h5|msgpack|onnx|pt|pth|ckpt)|.*model.*\.bin")
 # What transformers loads a model from, so that any two of them in a folder compete.

@@ -1,5 +1,6 @@
 """Whose files `generate` and `migrate --out` may replace."""
 
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -7,8 +8,10 @@ from threading import Barrier
 
 import pytest
 
+import migrator
 from migrator import TokmigError, generate, migrate, undo
 from tests import folders as f
+from tests.writing.test_random_sessions import safetensors
 
 MODEL, GENERATION = "config.json", "generation_config.json"
 CONFIGS = {MODEL: {"vocab_size": 260, "eos_token_id": 259, "pad_token_id": 0}, GENERATION: {"eos_token_id": 259}}
@@ -146,3 +149,35 @@ def test_two_runs_into_one_new_folder_take_turns(make):
             assert list(pool.map(run, range(2))) == ["written to new/out"] * 2
             assert f.snapshot(Path("new/out")) == f.snapshot(Path("alone"))
             shutil.rmtree("new")
+
+
+def test_a_stop_id_that_the_user_added_stays_until_it_means_another_token(make, preset):
+    base = make(f.gpt2(files=CONFIGS))
+    out = Path(generate(preset("tokens: ['<a>']"), base=base).path)
+    edit(out / GENERATION, eos_token_id=[259, 260])
+    assert generate(preset("tokens: ['<a>']"), base=base).status == "unchanged"
+    generate(preset("tokens: ['<b>', '<a>']"), base=base)
+    assert f.load(out / GENERATION)["eos_token_id"] == 259
+
+
+@pytest.mark.parametrize("is_same_model", [True, False])
+def test_new_weights_keep_an_edited_config_only_of_the_same_model(is_same_model, make, preset):
+    def base(width):
+        config = {"model_type": "gpt2", "vocab_size": 260, "n_embd": width}
+        return make(f.gpt2(files={MODEL: config, "model.safetensors": safetensors(260, seed=1, width=width)}))
+
+    out = Path(generate(preset("tokens: ['<a>']"), base=base(4), weights=True).path)
+    edit(out / MODEL, use_cache=False)
+    options = {"base": base(4 if is_same_model else 8), "weights": True, "force": not is_same_model}
+    generate(path := preset("tokens: ['<a>', '<b>']"), **options)
+    config = f.load(out / MODEL)
+    assert (config["vocab_size"], "use_cache" in config) == (262, is_same_model)
+    assert config["n_embd"] == (4 if is_same_model else 8) and not generate(path, check=True, **options).preview
+
+
+def test_no_command_can_make_or_apply_a_plan_of_its_own():
+    """So a tokenizer reaches the disk only through `Delivery`, whose methods ask for the `Edit` that proves it."""
+    package = Path(migrator.__file__).parent
+    sources = [path for path in package.rglob("*.py") if path.parent.name != "writing"]
+    inner = re.compile(r"writing(\.| import .*\b)(plan|apply|disk|reverting)\b|\.writer\.apply|\._deliver")
+    assert len(sources) > 100 and [path.name for path in sources if inner.search(path.read_text("utf-8"))] == []

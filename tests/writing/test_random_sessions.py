@@ -16,10 +16,10 @@ PLACES = ["a", "b", "c", "build/preset"]
 STEPS = 60
 
 
-def safetensors(rows, seed):
+def safetensors(rows, seed, width=4):
     """An embedding table alone, of small positive numbers."""
-    data = bytes(byte & 0x3F for byte in random.Random(seed).randbytes(rows * 16))
-    header = {"wte.weight": {"dtype": "F32", "shape": [rows, 4], "data_offsets": [0, len(data)]}}
+    data = bytes(byte & 0x3F for byte in random.Random(seed).randbytes(rows * width * 4))
+    header = {"wte.weight": {"dtype": "F32", "shape": [rows, width], "data_offsets": [0, len(data)]}}
     text = json.dumps(header).encode()
     return len(text).to_bytes(8, "little") + text + data
 
