@@ -50,19 +50,26 @@ def test_a_file_edited_since_is_refused(make):
     assert "changed after tokmig wrote here" in undo(folder)[0].message and f.snapshot(folder) == edited
 
 
-def test_a_record_of_format_1_is_restored_and_a_later_format_is_refused(make):
-    folder = make({"changed": b"new", "created": b"new"})
-    written = hashlib.sha256(b"new").hexdigest()
-    files = [
-        {"name": "changed", "size": 3, "mode": 0o600, "written_sha256": written},
-        {"name": "created", "size": None, "mode": None, "written_sha256": written},
-        {"name": "removed", "size": 4, "mode": 0o644, "written_sha256": None},
-    ]
-    header = {"format": 1, "run": "1", "folder": str(folder), "created_folders": [], "files": files}
-    f.write(Journal().home, {"runs/1/key": json.dumps(header) + "\noldgone"})
-    undo(folder)
-    assert f.snapshot(folder) == {"changed": b"old", "removed": b"gone"}
-    f.write(Journal().home, {"runs/2/key": json.dumps(header | {"format": 3}) + "\n"})
+def test_a_record_of_format_1_is_undone_and_redone_and_a_later_format_is_refused(make):
+    migrated = {f.CONFIG: b'{"migrated": true}', "vocab.txt": b"[PAD]\n"}
+    folder, run = make(migrated), "01798896824605657404-3174"
+    # As tokmig 0.1.0 wrote it for `migrate --prune`, but for the path and the hash.
+    record = (
+        f'{{"format": 1, "run": "{run}", "folder": {json.dumps(str(folder))}, "created_folders": [], "files": ['
+        '{"name": "special_tokens_map.json", "size": 22, "mode": 416, "written_sha256": null}, '
+        '{"name": "tokenizer_config.json", "size": 36, "mode": 420, "written_sha256": '
+        f'"{hashlib.sha256(migrated[f.CONFIG]).hexdigest()}"}}]}}\n'
+        '{"pad_token": "[PAD]"}{"tokenizer_class": "BertTokenizer"}'
+    )
+    f.write(Journal().home, {f"runs/{run}/060919019048b42765b74b1ed9113010": record})
+    migrate(make(f.generic()))  # which measures a journal that has no tally yet
+    assert undo(folder)[0].status == "restored" and (folder / f.MAP).stat().st_mode & 0o777 == 0o640
+    assert f.snapshot(folder) == migrated | {
+        f.CONFIG: b'{"tokenizer_class": "BertTokenizer"}',
+        f.MAP: b'{"pad_token": "[PAD]"}',
+    }
+    assert undo(folder, redo=True)[0].status == "restored" and f.snapshot(folder) == migrated
+    f.write(Journal().home, {"runs/2/key": record.replace('"format": 1', '"format": 3')})
     assert "Upgrade tokmig" in undo(folder)[0].message
 
 
