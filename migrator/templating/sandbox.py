@@ -50,6 +50,13 @@ def render_chats(source: str, contexts: list[Json]) -> list[Rendering | Failure]
     return _outcomes(source, contexts, limits.TEMPLATE_SECONDS, for_chat=True)
 
 
+def start_early() -> None:
+    """Lets the worker start up beside other work, for a caller that is sure to render something later."""
+    with _lock:
+        if _worker is None:
+            _start()
+
+
 def _outcomes(source: str, contexts: list[Json], seconds: float, for_chat: bool) -> list[Rendering | Failure]:
     characters = limits.TEMPLATE_OUTPUT_CHARACTERS
     job = {"source": source, "contexts": contexts, "for_chat": for_chat, "seconds": seconds, "characters": characters}
