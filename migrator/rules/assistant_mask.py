@@ -21,7 +21,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     file, masked = chat.default.file, "".join(plain.text[start:end] for start, end in plain.assistant_spans)
     if not masked:
         evidence = "the chat template has no `{% generation %}` block around a reply, so the assistant mask is empty"
-        advice = "Before such training, put each reply and its end of turn in one"
+        advice = "Before such training, wrap each reply and its end of turn in such a block"
         yield Problem(file, evidence, "Assistant-only loss trains on nothing", advice)
     elif REPLY not in masked:
         evidence = "the assistant mask does not cover the reply"

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from migrator import resources
+from migrator.readers.transformers import classes
 from migrator.rules.checked_chat import Template, chat_of
 from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
+from migrator.rules.kinds import MAY_GENERATE, Kind
 from migrator.rules.rule import Problem, Rule
 from migrator.templating import samples
 from migrator.templating.rendering import Failure
@@ -21,9 +22,18 @@ def _crash(template: Template, sample: str) -> Failure | None:
     return outcome if isinstance(outcome, Failure) and outcome.kind == "crash" else None
 
 
-def _problem(template: Template) -> Problem | None:
+def _is_for_ordinary_chat(checked: CheckedFolder, template: Template) -> bool:
+    """Other templates may need tools, documents, an image, a pair of texts, or what the folder's own code passes."""
+    texts = template.tried.texts
+    needs_image = "image" in texts and "generation prompt" not in texts
+    if template.name != "default" or needs_image:
+        return False
+    return checked.kind in MAY_GENERATE and not classes.has_own_code(checked.folder)
+
+
+def _problem(template: Template, is_for_chat: bool) -> Problem | None:
     file, title, tried = template.file, template.title, template.tried
-    failure, is_default = tried.failure, template.name == "default"
+    failure = tried.failure
     if failure and failure.kind == "syntax":
         return Problem(
             file, f"{title} is not valid Jinja ({failure})", f"{_RAISES}, and servers refuse it", _CORRECT_IT
@@ -31,14 +41,14 @@ def _problem(template: Template) -> Problem | None:
     if template.source in resources.chat_templates() or template.source.endswith(".jinja"):
         evidence = f"{title} is only the name {quoted(template.source)}"
         return Problem(file, evidence, "Every prompt is that name", "Put the template's own text there")
-    # Only the default must take any conversation: another may need its tools or documents.
-    for sample in ("plain", "generation prompt") if is_default else ():
+    for sample in ("plain", "generation prompt") if is_for_chat else ():
         if crash := _crash(template, sample):
             return Problem(file, f"{title} fails on an ordinary conversation ({crash})", _RAISES, _CORRECT_IT)
     if failure:
         evidence = f"{title} accepts no sample conversation ({failure})"
         return Problem(file, evidence, f"{_RAISES} unless it gets the input that it wants", _CORRECT_IT, "warning")
-    if is_default and "messages" in template.source and samples.QUESTION not in tried.printed():
+    reads_other_keys = "messages" in template.source and "content" not in template.source
+    if is_for_chat and reads_other_keys and samples.QUESTION not in tried.printed():
         evidence = f"{title} leaves out what the user says"
         advice = "Have it read each message's `role` and `content`"
         return Problem(file, evidence, "The model never sees the question", advice, "warning")
@@ -46,7 +56,10 @@ def _problem(template: Template) -> Problem | None:
 
 
 def _problem_with_tools(template: Template) -> Problem | None:
-    crash = _crash(template, "tools") if template.name in ("default", "tool_use") else None
+    takes_a_question = "generation prompt" in template.tried.texts
+    if not (template.name == "tool_use" or (template.name == "default" and takes_a_question)):
+        return None
+    crash = _crash(template, "tools")
     # Templates differ in whether they want a call's arguments as a mapping or as JSON text, and either is fine.
     if "tool_calls" in template.source and all(_crash(template, sample) for sample in _CALLS):
         crash = crash or _crash(template, _CALLS[0])
@@ -73,11 +86,10 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         named = some_tokens(template.name for template in chat.templates)
         evidence = f"no chat template is called `default`, only {named}"
         yield Problem(chat.templates[0].file, evidence, f"{_RAISES} unless one is named", "Name one `default`")
-    seen = set()
-    for template in chat.copies:
-        if (template.name, template.source) not in seen and (problem := _problem(template)):
+    distinct = {(template.name, template.source): template for template in reversed(chat.copies)}
+    for template in reversed(distinct.values()):
+        if problem := _problem(template, _is_for_ordinary_chat(checked, template)):
             yield problem
-        seen.add((template.name, template.source))
 
 
 RULE = Rule(

@@ -5,7 +5,7 @@ import pytest
 from migrator import check, verify
 from tests import folders as f
 from tests.rules.cases import TEMPLATE, chat, model
-from tests.rules.chat_cases import CALLS, REASONS, THREE, ZEPHYR, per_turn, templated
+from tests.rules.chat_cases import CALLS, REASONS, THREE, ZEPHYR, applied, per_turn, templated
 
 
 def found(folder, rule):
@@ -116,3 +116,17 @@ def test_a_byte_order_mark_in_a_template_file_is_a_difference_until_it_is_fixed(
     assert verify(clean, marked).status == "different"
     check(marked, fix=True, select=["file-unreadable"])
     assert f.snapshot(marked) == f.snapshot(clean)
+
+
+def test_a_template_for_other_input_than_chat_is_not_broken(make):
+    needs_image = "{{ messages[0].content[1].text.strip() }}"
+    assert found(make(templated(needs_image)), "template-broken") == []
+    pair = {"chat_template": "{{ messages[0].content }}<|e|>{{ messages[1].content }}"}
+    reranker = {"config.json": {"architectures": ["LlamaForSequenceClassification"]}}
+    assert found(make(chat(pair, reranker)), "template-broken") == []
+    assert found(make(chat(pair)), "template-broken") == [("error", "no")]
+
+
+def test_tools_are_none_unless_given(make):
+    folder = make(templated("{% if tools is defined %}{{ tools | length }}{% endif %}" + TEMPLATE))
+    assert found(folder, "template-broken") == [("error", "no")] and applied(folder) is None
