@@ -1,12 +1,11 @@
 """Tiny tokenizer folders, as {file name: contents}. Contents are bytes, text, or data to be written as JSON."""
 
-import io
 import json
-from functools import cache
 from pathlib import Path
 
-import sentencepiece
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+from tests.oracle.specimens import LETTERS, piece_model
 
 CONFIG, MAP, ADDED, TOKENIZER = (
     "tokenizer_config.json",
@@ -19,8 +18,6 @@ GENERIC = "PreTrainedTokenizerFast"
 
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}
 METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": True}
-LETTERS = "abcdefghijklmnopqrstuvwxyz"
-SENTENCES = ["hello world, it is a b.", "the quick brown fox jumps over the lazy dog", "a b c hello there"]
 
 
 def write(path, files):
@@ -117,22 +114,6 @@ def word_piece(special=("[PAD]", "[unused0]", "[unused1]", "[UNK]", "[CLS]", "[S
             decoder={"type": "WordPiece", "prefix": "##", "cleanup": True},
         ),
     }
-
-
-@cache
-def piece_model(model_type="bpe", **options):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(SENTENCES),
-        model_writer=model,
-        model_type=model_type,
-        vocab_size=310 if options.get("byte_fallback") else 50,
-        hard_vocab_limit=False,
-        normalization_rule_name="identity",
-        minloglevel=3,
-        **{name: list(value) if isinstance(value, tuple) else value for name, value in options.items()},
-    )
-    return model.getvalue()
 
 
 def pieces_of(model):

@@ -3,13 +3,13 @@
 import random
 
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.versions import (
-    REFERENCES,
-)
+from migrator.readers.transformers.families import VERIFIED
+from migrator.readers.transformers.versions import NEWEST, REFERENCES
 from tests import folders as f
+from tests.oracle.specimens import class_files
 
 ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
-CLASSES = [*sorted(classes.VERIFIED - {"TokenizersBackend", "PreTrainedTokenizer"}), *[f.GENERIC] * 4]
+CLASSES = [*sorted(VERIFIED - {"TokenizersBackend", "PreTrainedTokenizer"}), *[f.GENERIC] * 4]
 NEW = ["<a>", "<b>", "<c>", "<d>", "[X]"]
 
 
@@ -17,8 +17,12 @@ def vocabulary_files(name, cls, added):
     """The class's own files and a tokenizer.json, and the texts of the vocabulary."""
     usual = list(dict.fromkeys(cls.defaults[key] for key in ROLES if key in cls.defaults)) or ["<s>", "</s>"]
     model_file = next((file for file in cls.files.values() if file.endswith(".model")), None)
+    has_rust_form = cls.rust or classes.named(f"{name}Fast", REFERENCES[4]) or name == f.GENERIC
+    if name == "BlenderbotSmallTokenizer" or not (has_rust_form or name == "Wav2Vec2CTCTokenizer"):
+        files = class_files(list(cls.files.values()), usual, f.piece_model("unigram"))
+        return files, range(len(f.pieces_of(files[model_file])) if model_file else 30)
     if "vocab.txt" in cls.files.values():
-        files = f.word_piece(list(dict.fromkeys([*usual, "[UNK]", "[CLS]", "[SEP]"])), added(usual))
+        files = f.word_piece(list(dict.fromkeys([*usual, "[UNK]", "[CLS]", "[SEP]", "[QUESTION]"])), added(usual))
     elif name == "Wav2Vec2CTCTokenizer":
         texts = [*usual[1:], "|", *f.LETTERS, "ch"]
         return {"vocab.json": {text: index for index, text in enumerate(texts)}}, texts
@@ -32,7 +36,7 @@ def vocabulary_files(name, cls, added):
         model = f.piece_model(user_defined_symbols=("<u>",), **(order if name == "GemmaTokenizer" else {}))
         files = {model_file: model, f.TOKENIZER: f.piece_bpe(model, added(usual))}
     else:
-        shifted = name.startswith(("XLMRoberta", "MBart", "Camembert"))
+        shifted = name.startswith(("XLMRoberta", "MBart", "Camembert", "LayoutXLM", "XGLM", "Nllb", "Seamless"))
         symbols = ("[CLS]", "[SEP]", "<cls>", "<sep>")
         model = f.piece_model("unigram", control_symbols=() if shifted else symbols)
         pieces = f.pieces_of(model)
@@ -46,7 +50,9 @@ def vocabulary_files(name, cls, added):
 def legacy_folder(seed):
     rng = random.Random(seed)
     name = CLASSES[seed % len(CLASSES)]
-    cls = classes.named(name, REFERENCES[4]) or classes.named(f"{name}Fast", REFERENCES[4])
+    cls = (
+        classes.named(name, REFERENCES[4]) or classes.named(f"{name}Fast", REFERENCES[4]) or classes.named(name, NEWEST)
+    )
 
     def sometimes(chance):
         return rng.random() < chance
@@ -62,7 +68,11 @@ def legacy_folder(seed):
     if name != f.GENERIC and f.TOKENIZER in files and cls.name + "Fast" != name and not cls.rust:
         files = rng.choice([files, f.without(files, f.TOKENIZER), {f.TOKENIZER: files[f.TOKENIZER]}])
     config, legacy_map = {"tokenizer_class": name}, {}
-    if name == "T5Tokenizer":
+    if name == "MarkupLMTokenizer":
+        config["tags_dict"] = {}
+    if name == "PegasusTokenizer":
+        config["offset"] = 6
+    if "extra_ids" in cls.defaults:
         config["extra_ids"] = rng.choice([0, 2])
     for role in ROLES:
         # 5.x builds these classes only around their usual tokens.

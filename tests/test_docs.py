@@ -14,7 +14,7 @@ from migrator import limits, resources, targets
 from migrator.commands.listing import listing
 from migrator.preset.ranges import Pattern
 from migrator.preset.schema import Entry, Preset, json_schema
-from migrator.readers.transformers.classes import VERIFIED
+from migrator.readers.transformers.families import VERIFIED
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}

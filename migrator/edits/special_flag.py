@@ -12,7 +12,7 @@ from migrator.formats.folder import Folder
 from migrator.formats.sentencepiece_model import CONTROL, USER_DEFINED, SentencePieceModel
 from migrator.model import Token
 from migrator.readers.tokenizer import Tokenizer
-from migrator.readers.transformers.sources import PieceVocabulary
+from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.versions import (
     SLOW,
 )

@@ -12,10 +12,12 @@ VOCAB_JSON = "vocab.json"
 VOCAB_TXT = "vocab.txt"
 MERGES = "merges.txt"
 SENTENCEPIECE = "tokenizer.model"
+TEKKEN = "tekken.json"
 TEMPLATE = "chat_template.jinja"
 PROCESSOR_TEMPLATE = "chat_template.json"
 MORE_TEMPLATES = "additional_chat_templates"
 MODEL_CONFIG = "config.json"
+PROCESSOR_CONFIGS = ("processor_config.json", "preprocessor_config.json")
 ADAPTER_CONFIG = "adapter_config.json"
 GENERATION_CONFIG = "generation_config.json"
 
@@ -31,7 +33,7 @@ SENTENCEPIECE_NAMES = (SENTENCEPIECE, "spiece.model", "sentencepiece.bpe.model",
 MARKERS = frozenset({CONFIG, MAP, ADDED, TOKENIZER})
 
 _VOCABULARY = (
-    r"tokenizer\.json|tekken\.json|.*vocab.*\.(json|txt)|merges\.txt|.*\.(spm|tiktoken|codes|tokenizer)"
+    r"tokenizer(\.\d[\w.]*)?\.json|tekken\.json|.*vocab.*\.(json|txt)|merges\.txt|.*\.(spm|tiktoken|codes|tokenizer)"
     r"|(.*(tokenizer|piece|spm|bpe|tiktoken).*|sp)\.model(\.v\w+)?"
 )
 _OTHER = (

@@ -1,14 +1,15 @@
 """SentencePiece model files."""
 
 import base64
+import hashlib
 import re
-import zlib
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 from migrator.errors import FileError
 from migrator.formats.folder import File
+from migrator.formats.sentencepiece_schema import model_message
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 _BPE = 2
@@ -20,7 +21,7 @@ def is_tiktoken(file: File) -> bool:
 
 
 def is_piece_model(file: File) -> bool:
-    return file.name.endswith((".model", ".spm")) and not is_tiktoken(file)
+    return re.search(r"\.(spm|model(\.v\w+)?)$", file.name) is not None and not is_tiktoken(file)
 
 
 class SentencePieceModel:
@@ -30,13 +31,13 @@ class SentencePieceModel:
 
     def _parse(self) -> Any:
         from google.protobuf.message import DecodeError
-        from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
         try:
-            proto = ModelProto.FromString(self._data)
+            proto = model_message().FromString(self._data)
         except DecodeError:
             proto = None
-        if proto is None or not proto.pieces or not proto.HasField("trainer_spec"):
+        # SentencePiece itself asks for no more than an unknown piece.
+        if proto is None or not any(piece.type == UNKNOWN for piece in proto.pieces):
             cause = "this SentencePiece model is cut off or damaged"
             raise FileError(cause, self._place, "Download or copy it again")
         return proto
@@ -81,10 +82,22 @@ class SentencePieceModel:
         return (
             {key: getattr(normalizer, key) for key in switches}
             | {key: getattr(trainer, key) for key in ("model_type", "byte_fallback", "treat_whitespace_as_suffix")}
-            | {"character map": zlib.crc32(normalizer.precompiled_charsmap)}
+            | {"character map": hashlib.sha256(normalizer.precompiled_charsmap).hexdigest()[:16]}
         )
 
     @property
+    def unknown_piece(self) -> str:
+        return str(self._proto.trainer_spec.unk_piece)
+
+    @property
+    def pad_piece(self) -> str | None:
+        return str(self._proto.trainer_spec.pad_piece) if self._proto.trainer_spec.pad_id >= 0 else None
+
+    @property
+    def unknown_id(self) -> int:
+        return int(self._proto.trainer_spec.unk_id)
+
+    @cached_property
     def character_map(self) -> str:
         """As tokenizer.json spells it."""
         return base64.b64encode(self._proto.normalizer_spec.precompiled_charsmap).decode()

@@ -22,6 +22,10 @@ class Cause(Enum):
     DEAD_PATH = auto()
     PREFIX_NEEDS_MODEL = auto()
     BAD_SETTING = auto()
+    WRONG_PIPELINE = auto()
+    MODEL_CONFIG = auto()
+    ENCODING = auto()
+    MISNUMBERED = auto()
 
 
 class LoadFailure(Exception):

@@ -1,7 +1,7 @@
 """What happens to ordinary text, stage by stage, as data that the `tokenizers` library can build."""
 
+import hashlib
 import json
-import zlib
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,7 +15,6 @@ _STEP_LISTS = ("normalizers", "pretokenizers", "decoders")
 # Values that mean the same as leaving the key out, and keys that change offsets but no id.
 _UNSAID = {"use_regex": True, "split": True, "invert": False}
 _IDLE = ("trim_offsets", "str_rep")
-_MODEL_KEYS = ("type", "byte_fallback", "ignore_merges", "continuing_subword_prefix", "end_of_word_suffix", "dropout")
 
 
 class Pipeline:
@@ -39,9 +38,8 @@ class Pipeline:
 
     @cached_property
     def _meaning(self) -> dict[Stage, list[Json]]:
-        keys = (*_MODEL_KEYS, "unk_token") if self.model["type"] == "WordPiece" else _MODEL_KEYS
         meaning = {stage: [_plain(step, stage) for step in flat_steps(getattr(self, stage))] for stage in STAGES[:3]}
-        return meaning | {"model": [{key: self.model[key] for key in keys if self.model.get(key)}]}
+        return meaning | {"model": [_plain_model(self.model)]}
 
     def steps(self, stage: Stage) -> list[Json]:
         """The stage's steps in order, each in one fixed spelling."""
@@ -83,9 +81,16 @@ def _plain(step: Json, stage: Stage) -> Json:
     return {key: value for key, value in options.items() if value != _UNSAID.get(key)}
 
 
+def _plain_model(model: Json) -> Json:
+    said = {key: value for key, value in model.items() if value or (key == "unk_id" and value is not None)}
+    if "unk_token" not in said:
+        said.pop("fuse_unk", None)
+    return said
+
+
 def _described(step: Json) -> str:
     if step.get("type") == "Precompiled":
-        return f"Precompiled({zlib.crc32(str(step.get('precompiled_charsmap')).encode(errors='replace')):08x})"
+        return f"Precompiled({hashlib.sha256(ascii(step.get('precompiled_charsmap')).encode()).hexdigest()[:16]})"
     options = (
         f"{key}={json.dumps(step[key], ensure_ascii=False, default=repr)}" for key in sorted(step) if key != "type"
     )

@@ -1,12 +1,16 @@
-"""The ids that tokenizer.json's post-processor puts around a text, and around a pair of texts."""
+"""The ids that a post-processor puts around a text, and around a pair of texts."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from migrator.errors import FileError
+from migrator.formats.jsontext import Json
 from migrator.formats.tokenizer_json import TokenizerJson
 
 # An id that depends on more than the roles, such as the source language's.
 OTHER = -1
+# (a token's text, its id, its type id), or ("A" or "B", None, its type id) for a text.
+Piece = tuple[str, int | None, int]
 
 
 class AutomaticIds(NamedTuple):
@@ -15,24 +19,38 @@ class AutomaticIds(NamedTuple):
 
 
 def stated_automatic_ids(file: TokenizerJson) -> AutomaticIds | None:
-    if file.document.get("post_processor") is None:
-        return None
-    pieces = [piece for piece, _ in _stated(file, "single")]
+    processor = file.document.get("post_processor")
+    return None if processor is None else automatic_ids_in(processor, file.place)
+
+
+def stated_pair(file: TokenizerJson) -> str:
+    return pair_in(file.document.get("post_processor"), file.place)
+
+
+def automatic_ids_in(processor: Json | None, place: str) -> AutomaticIds:
+    pieces = [piece for piece, _ in _pieces(processor, "single", place)]
     text = pieces.index("A") if "A" in pieces else len(pieces)
     return AutomaticIds(*(tuple(i for i in side if isinstance(i, int)) for side in (pieces[:text], pieces[text:])))
 
 
-def stated_pair(file: TokenizerJson) -> str:
+def pair_in(processor: Json | None, place: str) -> str:
     """How two texts are joined, with type ids."""
-    return " ".join(f"{piece}:{type_id}" for piece, type_id in _stated(file, "pair"))
+    return " ".join(f"{piece}:{type_id}" for piece, type_id in _pieces(processor, "pair", place))
 
 
-def _stated(file: TokenizerJson, form: str) -> list[tuple[Any, int]]:
+def template_processor(single: Sequence[Piece], pair: Sequence[Piece]) -> Json:
+    def spelt(pieces: Sequence[Piece]) -> list[Json]:
+        return [{"Sequence" if i is None else "SpecialToken": {"id": t, "type_id": kind}} for t, i, kind in pieces]
+
+    special = {text: {"id": text, "ids": [i], "tokens": [text]} for text, i, _ in (*single, *pair) if i is not None}
+    return {"type": "TemplateProcessing", "single": spelt(single), "pair": spelt(pair), "special_tokens": special}
+
+
+def _pieces(processor: Json | None, form: str, place: str) -> list[tuple[Any, int]]:
     try:
-        plain = [("A", 0), ("B", 1)][: 1 if form == "single" else 2]
-        return _template(file.document.get("post_processor") or {}, form) or plain
-    except (KeyError, TypeError, IndexError, AttributeError):
-        raise FileError("`post_processor` is malformed", file.place) from None
+        return _template(processor or {}, form) or [("A", 0), ("B", 1)][: 1 if form == "single" else 2]
+    except (KeyError, TypeError, IndexError, AttributeError, ValueError):
+        raise FileError("`post_processor` is malformed", place) from None
 
 
 def _template(processor: Any, form: str) -> list[tuple[Any, int]]:

@@ -29,6 +29,7 @@ class Reading:
     automatic_ids: AutomaticIds
     # How two texts are joined, with type ids, where that is known.
     pair: str | None = None
+    post_processor: Json | None = None
     pipeline: Pipeline | None
     vocabulary: Vocabulary
     # Files that the reader opens and tokmig does not model, which can be compared only as bytes.

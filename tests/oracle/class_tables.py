@@ -15,6 +15,7 @@ from migrator.readers.transformers.versions import (
 from tests.oracle.loaders import require
 
 HOME = Path(migrator.readers.transformers.__file__).parent / "measured"
+PARTS = ("classes", "model_types", "overriding_types", "blueprints", "config_types", "processors")
 
 
 def measure(series, names=()):
@@ -46,10 +47,10 @@ def tables():
     shapes = {}
     for found in measured.values():
         found["overriding_types"] = dict.fromkeys(found["overriding_types"], True)
-        for entry in found["pipelines"].values():
-            for key, stages in entry["built"].items():
-                entry["built"][key] = [shapes.setdefault(json.dumps(stage), len(shapes)) for stage in stages]
-    parts = {part: by_series(measured, part) for part in ("classes", "model_types", "overriding_types", "pipelines")}
+        for entry in found["blueprints"].values():
+            for recipe in entry["recipes"]:
+                recipe[:] = [shapes.setdefault(json.dumps(stage), len(shapes)) for stage in recipe]
+    parts = {part: by_series(measured, part) for part in PARTS}
     return parts | {"stages": {str(index): {" ".join(series): json.loads(stage)} for stage, index in shapes.items()}}
 
 

@@ -6,7 +6,6 @@ Runs inside that release's environment; arguments are more class names to try.
 
 import ast
 import inspect
-import io
 import itertools
 import json
 import os
@@ -16,23 +15,13 @@ import textwrap
 
 os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="critical")
 
-import sentencepiece
 import transformers
-from sentencepiece import sentencepiece_model_pb2
+from measure_blueprints import blueprint
+from measure_configs import config_types, processors
 from transformers.models.auto import configuration_auto, tokenization_auto
 
 V5 = transformers.__version__.startswith("5")
 ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
-SWITCHES = (
-    "add_prefix_space",
-    "do_lower_case",
-    "keep_accents",
-    "legacy",
-    "split_by_punct",
-    "strip_accents",
-    "tokenize_chinese_chars",
-)
-STAGES = ("normalizer", "pre_tokenizer", "decoder")
 TOKEN_STATE = re.compile(r"additional_special_tokens|extra_special_tokens|added_tokens_|add_tokens|add_special_tokens")
 
 
@@ -70,6 +59,10 @@ def describe(cls):
         "wraps": {},
         "languages": " ".join(codes) if isinstance(codes, list) else None,
     }
+    if hasattr(cls, "set_prefix_tokens"):
+        from transformers.models.whisper.tokenization_whisper import LANGUAGES, TO_LANGUAGE_CODE
+
+        facts["language_names"] = {code: code for code in LANGUAGES} | TO_LANGUAGE_CODE
     for init in reversed(constructors(cls)):
         body = ast.parse(textwrap.dedent(inspect.getsource(init))).body[0].body
         forwarded = {keyword.arg for call in filter(is_super_call, body) for keyword in call.value.keywords}
@@ -114,37 +107,7 @@ def frame(cls):
     return [roles[:middle], roles[middle + 1 :]]
 
 
-def character_map():
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(["a b"]), model_writer=model, vocab_size=6, minloglevel=3
-    )
-    return sentencepiece_model_pb2.ModelProto.FromString(model.getvalue()).normalizer_spec.precompiled_charsmap
-
-
-def pipelines(cls, charsmap):
-    """The pipeline that the class builds, for each setting of the switches that it takes."""
-    parameters = {
-        name: p.default for init in constructors(cls) for name, p in inspect.signature(init).parameters.items()
-    }
-    switches = [name for name in (*SWITCHES, "_spm_precompiled_charsmap") if name in parameters]
-    built = {}
-    for values in itertools.product([None, False, True], repeat=len(switches)):
-        arguments = dict(zip(switches, values, strict=True))
-        if "_spm_precompiled_charsmap" in arguments:
-            arguments["_spm_precompiled_charsmap"] = charsmap if arguments["_spm_precompiled_charsmap"] else None
-        try:
-            text = cls(**arguments).backend_tokenizer.to_str()
-        except Exception:
-            continue
-        state = json.loads(re.sub(r'"precompiled_charsmap":"[^"]*"', '"precompiled_charsmap":""', text))
-        model = {key: value for key, value in state["model"].items() if key not in ("vocab", "merges")}
-        built["".join({None: "-", False: "0", True: "1"}[v] for v in values)] = [*(state[s] for s in STAGES), model]
-    return {"switches": switches, "built": built}
-
-
 def main():
-    charsmap = character_map()
     classes, built = {}, {}
     names = {name for name in dir(transformers) if re.search(r"Tokenizer(Fast)?$|^TokenizersBackend$", name)}
     for name in sorted({*names, *sys.argv[1:]} - {"AutoTokenizer"}):
@@ -155,13 +118,18 @@ def main():
         except Exception:  # a class that needs a framework which is not installed
             continue
         classes[name] = describe(cls)
-        if classes[name].get("rebuilds"):
-            built[name] = pipelines(cls, charsmap)
+        twin = getattr(cls, "slow_tokenizer_class", None)
+        inits = constructors(cls) + (constructors(twin) if twin else [])
+        is_rust = classes[name].get("rust", False)
+        if inits and (found := blueprint(cls, inits, is_rust, V5 and is_rust)):
+            built[name] = found
     registered = tokenization_auto.TOKENIZER_MAPPING_NAMES
     known_types = {*configuration_auto.CONFIG_MAPPING_NAMES, *registered}
     result = {
         "classes": classes,
-        "pipelines": built,
+        "blueprints": built,
+        "config_types": config_types(),
+        "processors": processors(),
         "model_types": {
             model_type: " ".join(filter(None, [names] if V5 else names or []))
             for model_type in sorted(known_types)

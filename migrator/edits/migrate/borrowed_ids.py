@@ -9,9 +9,12 @@ from migrator.formats.vocabulary import StatedVocabulary, Vocabulary
 from migrator.locations import sniff
 from migrator.locations.locate import locate_one
 from migrator.readers.transformers import classes
+from migrator.readers.transformers.families import VERIFIED
+from migrator.readers.transformers.families.family import Call
 from migrator.readers.transformers.loader_reading import LoaderReading
+from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.reader import read_best
-from migrator.readers.transformers.sources import BorrowedIds, PieceVocabulary
+from migrator.readers.transformers.sources import BorrowedIds, pieces_for
 from migrator.readers.transformers.versions import (
     REFERENCES,
 )
@@ -58,7 +61,7 @@ def _numbered(vocabulary: Vocabulary, folder: Folder) -> Vocabulary:
     if not isinstance(vocabulary, PieceVocabulary) or not declared:
         return vocabulary
     cls = classes.named(declared.removesuffix("Fast") + "Fast", REFERENCES[4]) or classes.named(declared, REFERENCES[4])
-    if cls is None or cls.name not in classes.VERIFIED or classes.has_own_code(folder):
+    if cls is None or cls.name not in VERIFIED or classes.has_own_code(folder):
         cause = f"tokmig does not know how {declared} numbers the pieces of a SentencePiece model"
         raise UnknownIds(cause, folder.place, f"Give a {names.TOKENIZER} as `--vocab`")
-    return PieceVocabulary(vocabulary.file, folder.config, cls, REFERENCES[4])
+    return pieces_for(vocabulary.file, Call(folder.config, cls, REFERENCES[4]))

@@ -6,7 +6,7 @@ Both can end up matching a token otherwise than their table shows. `matching_qui
 from collections.abc import Iterable, Mapping
 
 from migrator.formats.spelling import OpenToken, settled
-from migrator.formats.vocabulary import Vocabulary
+from migrator.formats.vocabulary import UNKNOWN_IDS, Vocabulary
 from migrator.model import Token
 from migrator.readers.transformers.arguments import Spelt, text
 from migrator.readers.transformers.declared import Declared, texts
@@ -147,9 +147,14 @@ class PythonTable:
         # SentencePiece classes list their vocabulary by id, so an entry hides the piece whose id it takes.
         self._hides_replaced = hides_replaced
         self._count: int | None = None
+        self._trusts_vocabulary = True
 
     def matching_quirks(self, has_normalizer: bool) -> dict[str, str]:
         return {content: f"encoded as {token_id}" for content, token_id in self._encoded_as.items()}
+
+    def forget_numbering(self, keeps_vocabulary: bool) -> None:
+        """For a class whose code is not known. vocab.json states ids, while a position in a file is only a guess."""
+        self._count, self._trusts_vocabulary = UNKNOWN_IDS, keeps_vocabulary
 
     def _entry_count(self) -> int:
         vocabulary = self.vocabulary
@@ -167,7 +172,7 @@ class PythonTable:
                 continue
             token_id = self.ids.get(token.content)
             if token_id is None:
-                token_id = self.vocabulary.id_of(token.content)
+                token_id = self.vocabulary.id_of(token.content) if self._trusts_vocabulary else None
                 if token_id is None or self._is_hidden(token.content, token_id):
                     token_id = self._entry_count() if self._count is None else self._count
                     self._count = token_id + 1

@@ -22,23 +22,10 @@ from migrator.wording import quoted
 GENERIC = "PreTrainedTokenizerFast"
 GENERIC_5 = "TokenizersBackend"
 
-# Classes whose ids and flags the tests hold against the real loaders. For the rest, only stated ids are trusted.
-VERIFIED = frozenset(
-    {GENERIC_5, "PreTrainedTokenizer"}
-    | {
-        f"{name}Tokenizer"
-        for group in (
-            "Bert ConvBert DistilBert Electra Funnel LayoutLM MobileBert MPNet SqueezeBert",
-            "Bart Bloom CLIP CodeGen Cohere Deberta GPT2 GPTNeoX LED Longformer Qwen2 Roberta Whisper",
-            "Albert BigBird Camembert CodeLlama DebertaV2 Gemma Llama MBart MBart50 T5 XLMRoberta XLNet",
-            "Wav2Vec2CTC",
-        )
-        for name in group.split()
-    }
-)
-
 
 class TokenizerClass(msgspec.Struct, frozen=True, eq=False):
+    # The name that a config gives it, and that of the class whose constructor it uses, without `Fast`.
+    key: str
     name: str
     rust: bool = False
     files: dict[str, str] = {}
@@ -46,6 +33,8 @@ class TokenizerClass(msgspec.Struct, frozen=True, eq=False):
     # The flags that the constructor puts on a role given as a string.
     wraps: dict[str, dict[str, bool]] = {}
     languages: str = ""
+    # Whisper: each name or code of a language, with its code.
+    language_names: dict[str, str] = {}
     # The constructor has code of its own that adds or lists tokens.
     edits_tokens: bool = False
     # The post-processor is remade from `add_bos_token` and `add_eos_token`.
@@ -85,7 +74,7 @@ def _row(part: str, name: str) -> dict[str, Any]:
 @cache
 def named(name: str, loader: Loader) -> TokenizerClass | None:
     facts = measured("classes", name, loader)
-    return msgspec.convert(facts, TokenizerClass) if facts else None
+    return msgspec.convert(facts | {"key": name}, TokenizerClass) if facts else None
 
 
 def required(name: str, loader: Loader) -> TokenizerClass:
@@ -160,7 +149,7 @@ def _choose_5(folder: Folder, loader: Loader, declared: str) -> TokenizerClass |
     if has_own_code(folder) and not overrides:
         return resolve(declared or registered) if registered or named(declared.removesuffix("Fast"), loader) else None
     if not declared:
-        usable = registered or names.TOKENIZER in folder or names.SENTENCEPIECE in folder
+        usable = registered or names.TOKENIZER in folder or names.SENTENCEPIECE in folder or names.TEKKEN in folder
         return resolve(registered) if usable else None
     if loader.prefers_generic_class and mismatch and folder.config.get(names.CLASS):
         # It tries the generic class first, and the declared one if that fails.

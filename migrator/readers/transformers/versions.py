@@ -46,6 +46,8 @@ class Loader:
     follows_piece_model: bool = False
     # `add_bos_token` without a bos token raises in any Rust class.
     insists_on_bos: bool = False
+    # A value of the wrong type in config.json raises, even where only the tokenizer is loaded.
+    validates_model_config: bool = False
 
     @property
     def series(self) -> str:
@@ -93,6 +95,7 @@ _5_27 = replace(
     keeps_stated_padding=True,
     follows_piece_model=True,
     insists_on_bos=False,
+    validates_model_config=True,
 )
 
 SLOW = replace(_4_57, name="4.57-slow", slow=True)

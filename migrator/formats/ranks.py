@@ -1,0 +1,115 @@
+"""Vocabularies that rank byte strings, tiktoken's and Mistral's `tekken.json`, as byte-level BPE."""
+
+import base64
+import binascii
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+import msgspec
+
+from migrator import limits
+from migrator.errors import FileError, LimitError
+from migrator.formats import jsontext
+from migrator.formats.folder import File
+from migrator.formats.vocabulary import Merge, Vocabulary, by_position
+
+# How transformers splits text for any tiktoken file, which states no pattern of its own.
+TIKTOKEN_PATTERN = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+# A byte-level vocabulary spells the bytes that do not print as the letters from U+0100 on.
+_UNPRINTABLE = [*range(33), *range(127, 161), 173]
+_BYTE_LETTERS = {byte: 256 + index for index, byte in enumerate(_UNPRINTABLE)}
+# Before version 13, tekken.json may leave its special tokens unsaid, and they are these.
+_USUAL_TEKKEN_TOKENS = (
+    "<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS] "
+    "[IMG] <pad> [IMG_BREAK] [IMG_END] [PREFIX] [MIDDLE] [SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]"
+)
+
+
+def splits(token: str, known: Mapping[str, int]) -> list[Merge]:
+    """The ways to make a token of two others."""
+    return [(token[:at], token[at:]) for at in range(1, len(token)) if token[:at] in known and token[at:] in known]
+
+
+class RankedVocabulary(Vocabulary):
+    """`special` tokens take the first ids, and the ranks follow them."""
+
+    def __init__(self, ranks: dict[str, int], pattern: str, special: Sequence[str] = ()) -> None:
+        shifted = {text: rank + len(special) for text, rank in ranks.items()} if special else ranks
+        super().__init__(by_position(special) | shifted)
+        self._ranks, self.pattern, self.special = ranks, pattern, special
+
+    @cached_property
+    def merges(self) -> list[Merge]:
+        ranks = self._ranks
+        return [
+            merge
+            for token in sorted(ranks, key=ranks.__getitem__)
+            for merge in sorted(splits(token, ranks), key=lambda merge: ranks[merge[0]])
+        ]
+
+
+def _spelt(encoded: bytes | str) -> str:
+    return base64.b64decode(encoded).decode("latin-1").translate(_BYTE_LETTERS)
+
+
+def tiktoken_ranks(file: File) -> RankedVocabulary:
+    """Lines of base64 bytes and their rank."""
+    ranks = {}
+    for number, line in enumerate(file.utf8.splitlines(), 1):
+        if line.strip():
+            try:
+                piece, rank = line.split()
+                ranks[_spelt(piece)] = int(rank)
+            except (ValueError, binascii.Error):
+                raise FileError("this is not a tiktoken rank line", f"{file.place}:{number}") from None
+    return RankedVocabulary(ranks, TIKTOKEN_PATTERN)
+
+
+class _TekkenConfig(msgspec.Struct):
+    pattern: str
+    default_vocab_size: int | None = None
+    default_num_special_tokens: int | None = None
+
+
+class _TekkenToken(msgspec.Struct, gc=False):
+    token_bytes: str
+
+
+class _TekkenSpecial(msgspec.Struct):
+    rank: int
+    token_str: str
+
+
+class _Tekken(msgspec.Struct):
+    config: _TekkenConfig
+    vocab: list[_TekkenToken]
+    special_tokens: list[_TekkenSpecial] | None = None
+
+
+def tekken_ranks(file: File) -> RankedVocabulary:
+    try:
+        tekken = msgspec.json.decode(file.utf8, type=_Tekken)
+        named = _named(tekken.special_tokens)
+        count = max(tekken.config.default_num_special_tokens or 0, len(named))
+        size = tekken.config.default_vocab_size
+        texts = [_spelt(token.token_bytes) for token in tekken.vocab[: None if size is None else size - count]]
+    except (ValueError, RecursionError) as error:
+        jsontext.explain(file.utf8, file.place)
+        raise FileError(f"this is not Mistral's tokenizer format ({error})", file.place) from None
+    if count > limits.TOKENS:
+        raise LimitError(f"the special tokens are past the limit of {limits.TOKENS:,}", file.place)
+    return RankedVocabulary(by_position(texts), tekken.config.pattern, list(_filled(named, count)))
+
+
+def _named(special: Iterable[_TekkenSpecial] | None) -> list[str]:
+    if special is None:
+        return _USUAL_TEKKEN_TOKENS.split()
+    return [token.token_str for token in sorted(special, key=lambda token: token.rank)]
+
+
+def _filled(named: list[str], count: int) -> Iterator[str]:
+    yield from named
+    yield from (f"<SPECIAL_{token_id}>" for token_id in range(len(named), count))

@@ -1,0 +1,239 @@
+"""One call of a tokenizer class's constructor, from the arguments that the loader gathered to a reading."""
+
+from dataclasses import dataclass
+
+from migrator import limits
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
+from migrator.formats.ranks import RankedVocabulary
+from migrator.formats.sentencepiece_model import CONTROL
+from migrator.formats.spelling import settled
+from migrator.formats.tokenizer_json import TokenizerJson
+from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabulary
+from migrator.model import Token
+from migrator.readers.failures import Cause, LoadFailure
+from migrator.readers.post_processor import automatic_ids_in, pair_in
+from migrator.readers.transformers import arguments, classes, settings, sources
+from migrator.readers.transformers.automatic_ids import post_processor_of
+from migrator.readers.transformers.backends import PythonTable, RustTable
+from migrator.readers.transformers.blueprints import blueprint_for
+from migrator.readers.transformers.classes import TokenizerClass
+from migrator.readers.transformers.declared import Declared, declared_in, texts, with_defaults
+from migrator.readers.transformers.families import VERIFIED, family_of
+from migrator.readers.transformers.families.family import Call
+from migrator.readers.transformers.loader_reading import LoaderReading
+from migrator.readers.transformers.pieces import PieceVocabulary
+from migrator.readers.transformers.pipelines import character_map_of, pipeline_of
+from migrator.readers.transformers.sources import BorrowedIds
+from migrator.readers.transformers.versions import (
+    Loader,
+)
+from migrator.wording import some
+
+
+def _dead_tokenizer_file() -> LoadFailure:
+    text = "`tokenizer_file` names a path, which is looked up from the working directory"
+    return LoadFailure(Cause.DEAD_PATH, text, key="tokenizer_file")
+
+
+def is_converted(call: Call) -> bool:
+    """4.x ignores a tokenizer.json that is there, and converts the Python tokenizer."""
+    values, cls = call.values, call.cls
+    by_prefix = cls.prefix_needs_model and values.get("add_prefix_space") is not None
+    return by_prefix or bool(values.get("from_slow")) or values.get("tokenizer_file", "") is None
+
+
+@dataclass
+class Construction:
+    """One call of a tokenizer's constructor. `file` is the tokenizer.json that it is built from, if it is."""
+
+    folder: Folder
+    loader: Loader
+    cls: TokenizerClass
+    given: arguments.Arguments
+    file: TokenizerJson | None
+    assumed: Vocabulary | None = None
+    refusal: LoadFailure | None = None
+    knows_numbering: bool = True
+
+    def assume(self, borrowed: BorrowedIds | None) -> None:
+        if borrowed and borrowed.vocabulary.ids:
+            self.assumed = borrowed.vocabulary
+        else:
+            size = borrowed.vocabulary.size if borrowed else UNKNOWN_IDS
+            self.assumed = StatedVocabulary(self.given.table, size)
+
+    def reading(self, knows_numbering: bool) -> LoaderReading:
+        cls, loader, family = self.cls, self.loader, family_of(self.cls)
+        self.knows_numbering = knows_numbering
+        if family.ignores_decoder(self._call(self.given.values)):
+            self.given.table = {}
+        backend = self._python if not cls.rust else self._rust_4 if loader.generation == 4 else self._rust_5
+        values, declared, table = backend()
+        call = self._call(values)
+        family.finish(call, table, declared)
+        spelt = declared.roles | declared.own_roles
+        roles = {key.removesuffix("_token"): arguments.text(value) for key, value in spelt.items()}
+        found = settings.settings_of(values, cls, loader)
+        own = None
+        if not (self.file and loader.generation == 4) or family.replaces_post_processor(call):
+            # A Python class's defaults are part of what was measured, so only what the files say is looked up.
+            own = blueprint_for(self._call(self.given.values), lambda: character_map_of(self.file, table.vocabulary))
+        pipeline = pipeline_of(call, self.file, table.vocabulary, own)
+        if pipeline and loader.generation == 5:
+            found.pop("add_prefix_space", None)  # all that it does shows in the pipeline
+        if loader.generation == 5 and cls.edits_tokens and cls.name not in VERIFIED:
+            # The class's own code sees the list only under its old name.
+            found["list that the class sees"] = [] if names.EXTRA in values else texts(declared.listed)
+        processor = post_processor_of(call, self.file, own, roles, table)
+        place = self.folder.place_of(names.TOKENIZER) if self.file else self.folder.place
+        return LoaderReading(
+            reader=loader.name,
+            built_by=cls.name,
+            in_rust=cls.rust,
+            loader=loader,
+            cls=cls,
+            roles=roles,
+            listed=tuple(dict.fromkeys(texts(declared.listed))),
+            table=table.tokens,
+            matching_quirks=table.matching_quirks(pipeline is None or bool(pipeline.steps("normalizer"))),
+            settings=found,
+            automatic_ids=automatic_ids_in(processor, place),
+            pair=pair_in(processor, place) if cls.rust else None,
+            post_processor=processor,
+            pipeline=pipeline,
+            vocabulary=table.vocabulary,
+        )
+
+    def _call(self, values: Json, cls: TokenizerClass | None = None) -> Call:
+        return Call(values, cls or self.cls, self.loader)
+
+    def _constructed(self, values: Json, cls: TokenizerClass) -> Json:
+        return family_of(cls).arguments(self._call(with_defaults(values, cls), cls))
+
+    def _vocabulary(self, values: Json, cls: TokenizerClass) -> Vocabulary:
+        if self.assumed:
+            return self.assumed
+        call = self._call(values, cls)
+        for key in cls.files if self.loader.generation == 4 else ():
+            if key in values and (values[key] is not None or cls.files[key] in family_of(cls).files(call)):
+                raise LoadFailure(Cause.DEAD_PATH, f"`{key}` names a file outside the folder, or none", key=key)
+        found = sources.vocabulary_in(self.folder, call)
+        if isinstance(found, RankedVocabulary) and found.special and not self.loader.follows_piece_model:
+            text = f"it gives the ordinary tokens of {names.TEKKEN} the ids of the special ones"
+            self.refusal = LoadFailure(Cause.MISNUMBERED, text, names.TEKKEN)
+        return found or StatedVocabulary(self.given.table)
+
+    def _python(self) -> tuple[Json, Declared, PythonTable]:
+        self.file, family = None, family_of(self.cls)
+        values = self._constructed(self.given.values, self.cls)
+        declared = declared_in(values, self.cls, self.loader)
+        vocabulary = self._vocabulary(values, self.cls)
+        own_list = self._call(values | {names.LIST: self.given.values.get(names.LIST)})
+        entries = family.first_entries(own_list, self.given.table, vocabulary)
+        table = PythonTable(vocabulary, entries, family.lists_by_id or isinstance(vocabulary, PieceVocabulary))
+        if not self.knows_numbering:
+            table.forget_numbering(keeps_vocabulary=names.VOCAB_JSON in self.folder)
+        table.declare(declared, self.loader)
+        return values, declared, table
+
+    def _rust_4(self) -> tuple[Json, Declared, RustTable]:
+        values = self._constructed(self.given.values, self.cls)
+        if self.assumed or (self.file and not is_converted(self._call(values))):
+            if isinstance(values.get("tokenizer_file"), str):
+                raise _dead_tokenizer_file()
+            return self._rust(values, self._stated_table())
+        if not self.cls.slow:
+            return self._from_ranks(values)
+        slow = classes.required(self.cls.slow, self.loader)
+        if missing := sources.missing_files(self.folder, self._call(values, slow)):
+            key = "tokenizer_file" if values.get("tokenizer_file", "") is None else "add_prefix_space"
+            cause = Cause.DEAD_PATH if key == "tokenizer_file" else Cause.PREFIX_NEEDS_MODEL
+            raise LoadFailure(cause, f"`{key}` makes it ignore tokenizer.json and look for {some(missing)}", key=key)
+        # The Python tokenizer's arguments, copied, replace the Rust one's.
+        in_python = self._constructed(values if self.file else self.given.values, slow)
+        values |= {key: settled(value) if isinstance(value, Token) else value for key, value in in_python.items()}
+        values = {key: value for key, value in slow.defaults.items() if key in self.cls.defaults} | values
+        for key in ("model_input_names", "padding_side"):
+            if key not in self.given.values:
+                del values[key]
+        self.file = None
+        table = RustTable(self._vocabulary(values, self.cls), self.loader)
+        if isinstance(table.vocabulary, PieceVocabulary):
+            turns = family_of(self.cls).special_pieces
+            symbols = table.vocabulary.model.symbols
+            table.add([Token(piece, special=kind == CONTROL or piece in turns) for piece, kind in symbols])
+        return self._rust(values, table)
+
+    def _from_ranks(self, values: Json) -> tuple[Json, Declared, RustTable]:
+        """A Rust class with no Python twin can only convert tiktoken ranks, and 4.44 cannot even do that."""
+        if self.file:
+            raise LoadFailure(
+                Cause.DEAD_PATH, "`tokenizer_file` is null, so tokenizer.json is ignored", key="tokenizer_file"
+            )
+        vocabulary = self._vocabulary(values, self.cls)
+        if not self.loader.converts_tiktoken or not isinstance(vocabulary, RankedVocabulary):
+            raise LoadFailure(Cause.FILES_MISSING, f"{classes.declared_name(self.folder)} needs {names.TOKENIZER}")
+        table = RustTable(vocabulary, self.loader)
+        table.add(map(Token, vocabulary.special or texts(declared_in(values, self.cls, self.loader).listed)))
+        return self._rust(values, table)
+
+    def _rust_5(self) -> tuple[Json, Declared, RustTable]:
+        values = self.given.values
+        if self.file and self.loader.opens_tokenizer_file and isinstance(values.get("tokenizer_file"), str):
+            self.file = None
+            if sources.missing_files(self.folder, self._call(values)):
+                if self.cls is classes.generic(self.loader):
+                    raise _dead_tokenizer_file()
+                self.assumed, self.refusal = StatedVocabulary({}), _dead_tokenizer_file()  # it loads, hollow
+        if self.file and not self.cls.rebuilds:
+            return self._rust(self._constructed(values, self.cls), self._stated_table())
+        vocabulary = self.file.vocabulary if self.file else self._vocabulary(values, self.cls)
+        if isinstance(vocabulary, PieceVocabulary):
+            model = vocabulary.model
+            if not self.loader.follows_piece_model and self.cls.name == "CamembertTokenizer" and not model.is_bpe:
+                raise LoadFailure(Cause.FILES_MISSING, f"{self.cls.name} needs {names.TOKENIZER}")
+            is_bpe = self.cls.model == "BPE" if self.cls.model else model.is_bpe
+            symbols = [
+                symbol
+                for symbol in model.symbols
+                if symbol[1] == CONTROL or is_bpe or not self.loader.follows_piece_model
+            ]
+            if not self.cls.rebuilds and not self.loader.follows_piece_model:
+                values = {"bos_token": "<s>", "eos_token": "</s>"} | values
+            elif not self.cls.rebuilds:
+                symbols = [symbol for symbol in symbols if symbol[1] == CONTROL]
+                values = {f"{role}_token": piece for role, piece in model.roles.items()} | values
+            values = values | {names.LIST: [Token(piece, special=kind == CONTROL) for piece, kind in symbols]}
+        table = RustTable(vocabulary, self.loader)
+        if isinstance(vocabulary, RankedVocabulary) and not self.cls.rebuilds and self.loader.follows_piece_model:
+            table.add(map(Token, vocabulary.special or self._reserved_after(vocabulary)))
+        return self._rust(self._constructed(values, self.cls), table)
+
+    def _reserved_after(self, ranks: Vocabulary) -> list[str]:
+        """The tokens that follow tiktoken's ranks: those of the table, with a filler for each id that it skips."""
+        stated, listed = self.given.table, self.given.values.get(names.EXTRA)
+        ids = range(ranks.size, min(max(stated, default=0), ranks.size + limits.TOKENS) + 1)
+        reserved = [stated[i].content if i in stated else f"<|reserved_token_{i}|>" for i in ids]
+        return reserved + (texts(listed) if isinstance(listed, list) else [])
+
+    def _stated_table(self) -> RustTable:
+        """The table once tokenizer.json's own added tokens are in."""
+        if (file := self.file) is None:
+            assert self.assumed
+            return RustTable(self.assumed, self.loader)
+
+        def filled() -> RustTable:
+            table = RustTable(file.vocabulary, self.loader)
+            table.add([token for _, token in file.added])
+            return table
+
+        return file.remember(f"table in {self.loader.series}", filled).copy()
+
+    def _rust(self, values: Json, table: RustTable) -> tuple[Json, Declared, RustTable]:
+        if self.file and (self.loader.keeps_stated_padding or not self.cls.rebuilds):
+            values = settings.with_stated_padding(values, self.file)
+        declared = declared_in(values, self.cls, self.loader)
+        table.declare(self.given.table, declared)
+        return values, declared, table

@@ -1,0 +1,56 @@
+"""Classes that have no vocabulary file, since their ids are bytes or code points."""
+
+from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
+from migrator.formats.names import LIST
+from migrator.formats.vocabulary import Vocabulary
+from migrator.model import Token
+from migrator.readers.transformers.families.family import Call, Family
+from migrator.readers.transformers.families.t5 import sentinel_count, sentinels
+
+
+class _Bytes(Family):
+    own_behaviour = "ids that are bytes"
+    # The roles that come before the bytes.
+    first_roles: tuple[str, ...] = ()
+
+    def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary:
+        start = len(self.first_roles)
+        return Vocabulary({chr(byte): start + byte for byte in range(256)})
+
+    def first_entries(self, call: Call, stated: dict[int, Token], vocabulary: Vocabulary) -> dict[int, Token]:
+        return dict(enumerate(map(call.token, self.first_roles))) | stated
+
+
+class ByT5(_Bytes):
+    classes = "ByT5 MyT5"
+    first_roles = ("pad", "eos", "unk")
+
+    def arguments(self, call: Call) -> Json:
+        return call.values | {LIST: sentinels(sentinel_count(call))} if call.values.get(LIST) is None else call.values
+
+
+class Perceiver(_Bytes):
+    classes = "Perceiver"
+    first_roles = ("pad", "bos", "eos", "mask", "cls", "sep")
+
+
+class _CodePoints(Vocabulary):
+    size = 0x110000
+
+    def id_of(self, text: str) -> int | None:
+        return ord(text) if len(text) == 1 else None
+
+    def is_copy_of(self, other: Vocabulary) -> bool:
+        return isinstance(other, _CodePoints)
+
+
+class Canine(Family):
+    classes = "Canine"
+    own_behaviour = "ids that are code points"
+
+    def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary:
+        return _CodePoints({})
+
+
+FAMILIES = (ByT5(), Perceiver(), Canine())

@@ -1,0 +1,41 @@
+"""SentencePiece classes whose ids are the positions of the pieces."""
+
+from migrator.formats.jsontext import Json
+from migrator.readers.transformers.declared import Declared
+from migrator.readers.transformers.families.family import Call, Family, Table, add_again, with_default_list
+from migrator.readers.transformers.pieces import PieceLayout
+
+
+class Plain(Family):
+    classes = "Barthez BigBird DebertaV2"
+
+
+class Albert(Family):
+    classes = "Albert FNet"
+
+    def piece_layout(self, call: Call) -> PieceLayout:
+        return PieceLayout(parts_number_and_comma=call.cls.rust and call.loader.generation == 4)
+
+
+class XLNet(Albert):
+    classes = "XLNet"
+    own_behaviour = "its own type id for padding"
+
+    def arguments(self, call: Call) -> Json:
+        return with_default_list(call, ["<eop>", "<eod>"])
+
+
+class Reformer(Family):
+    classes = "Reformer RemBert"
+
+    def finish(self, call: Call, table: Table, declared: Declared) -> None:
+        if call.loader.generation == 5:
+            add_again(table, declared, call)
+
+
+class Udop(Family):
+    classes = "Udop"
+    own_behaviour = "bounding boxes"
+
+
+FAMILIES = (Plain(), Albert(), XLNet(), Reformer(), Udop())

@@ -1,0 +1,45 @@
+"""Classes for speech, which spell text letter by letter."""
+
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
+from migrator.formats.names import LIST
+from migrator.formats.vocabulary import Vocabulary
+from migrator.model import Token
+from migrator.readers.transformers.declared import Declared
+from migrator.readers.transformers.families.family import Call, Family, Table
+
+
+class Wav2Vec2(Family):
+    classes = "Wav2Vec2CTC"
+    own_behaviour = "CTC decoding"
+
+    def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary | None:
+        language = call.get("target_lang")
+        if isinstance(language, str) and isinstance(nested := folder.json(names.VOCAB_JSON).get(language), dict):
+            return Vocabulary(nested)
+        return None
+
+    def finish(self, call: Call, table: Table, declared: Declared) -> None:
+        long = (content for content in table.vocabulary.ids if len(content) > 1)
+        table.add([Token(content, lstrip=True, rstrip=True, special=False) for content in long])
+
+
+class Vits(Family):
+    classes = "Vits"
+    own_behaviour = "blanks between letters"
+    lists_by_id = True
+
+
+class SpeechToText(Family):
+    classes = "SpeechT5 Speech2Text"
+    own_behaviour = "its own way to prepare text"
+
+    def arguments(self, call: Call) -> Json:
+        if call.get("lang_codes") != "mustc":
+            return call.values
+        languages = [f"<lang:{code}>" for code in ("pt", "fr", "ru", "nl", "ro", "it", "es", "de")]
+        return call.values | {LIST: languages + call.listed}
+
+
+FAMILIES = (Wav2Vec2(), Vits(), SpeechToText())
