@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from migrator.commands.extract import extract
     from migrator.commands.generate import generate
     from migrator.commands.migrate import migrate
+    from migrator.commands.release_notes import release_notes
     from migrator.commands.rename import rename
     from migrator.commands.show import show
     from migrator.commands.undo import undo
@@ -24,6 +25,7 @@ __all__ = [
     "extract",
     "generate",
     "migrate",
+    "release_notes",
     "rename",
     "show",
     "undo",

@@ -9,7 +9,7 @@ from migrator.formats.folder import Folder
 from migrator.model import TokenSet
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.sources import PieceVocabulary
+from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.wording import quoted
 
 
