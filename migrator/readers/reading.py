@@ -1,5 +1,6 @@
 """What one reader makes of a tokenizer, in terms that suit any reader."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -32,6 +33,10 @@ class Reading:
     post_processor: Json | None = None
     pipeline: Pipeline | None
     vocabulary: Vocabulary
+    # A `normalized` token decodes to its normalized text, which is then not known as special.
+    decodes_normalized: bool = False
+    # What the reader's own code does to decoded text.
+    after_decoding: Callable[[str], str] = str
     # Files that the reader opens and tokmig does not model, which can be compared only as bytes.
     unmodelled: dict[str, File] = field(default_factory=dict)
     # Why the reader refuses the folder as it stands. The reading is then what it would be without that.

@@ -1,14 +1,17 @@
 """One folder's migration, with the options that `tokmig migrate` gives it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from migrator import limits
+from migrator.compare.portability import reference_of, verdict_of
 from migrator.compare.proof import Edit
+from migrator.compare.readings import unequal
 from migrator.edits.migrate import borrowed_ids, prune
 from migrator.edits.migrate.planner import plan_migration
-from migrator.errors import TokmigError
+from migrator.errors import Conflict, TokmigError
 from migrator.formats.folder import Folder
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import BorrowedIds
@@ -33,14 +36,46 @@ class MigrationOptions:
             raise TokmigError(f"`--first-id` must be from 0 to {limits.HIGHEST_ID - limits.TOKENS:,}")
 
     def plan(self, old: Folder, place: str) -> tuple[Edit, Result]:
+        result = Result(place, "unchanged")
+        edit = self._portable(old, result) if self.portable else self._migrated(Edit(old), result)
+        if self.prune:
+            edit, notes = prune.pruned(edit)
+            result.notes += notes
+        if not self.portable and read_all(edit.folder).working:
+            verdict = verdict_of(edit.folder, self.prefer, encodes=False)
+            result.portable = False if any(one.kind != "unknown" for one in verdict.disagreements) else None
+        result.status = "migrated" if edit.folder.changes_from(old) else "unchanged"
+        return edit, result
+
+    def _migrated(self, edit: Edit, result: Result) -> Edit:
+        old = edit.folder
         given = self._borrowed(old)
-        migration = plan_migration(old, self.prefer, given)
+        migration = plan_migration(old, self.prefer, given, after=edit)
         if given and self.first_id is not None and migration.folder.changes_from(old):
             borrowed_ids.refuse_contradicted(old, best_of(migration.readings, migration.folder))
-        edit, notes = prune.pruned(migration.edit) if self.prune else (migration.edit, [])
-        status = "migrated" if edit.folder.changes_from(old) else "unchanged"
-        notes = migration.notes + notes
-        return edit, Result(place, status, notes=notes, proved=migration.unchanged, unpinned=migration.unpinned)
+        result.notes += migration.notes
+        result.proved, result.unpinned = migration.unchanged, migration.unpinned
+        return migration.edit
+
+    def _portable(self, old: Folder, result: Result) -> Edit:
+        """A plain migration comes first only where no loader reads the folder, for its repairs."""
+        from migrator.edits.portable.planner import made_portable
+
+        edit = Edit(old)
+        if reference_of(read_all(old), self.prefer) is None:
+            edit = self._migrated(edit, result)
+        edit, verdict, notes, obstacle = made_portable(edit, self.prefer)
+        result.notes += notes
+        if verdict.reference:
+            with suppress(Conflict):  # readers still disagree, and the obstacle says why
+                migration = plan_migration(edit.folder, after=edit)
+                edit, result.unpinned = migration.edit, migration.unpinned
+        if obstacle:
+            result.notes.append(f"not portable: {obstacle}")
+        before, after = read_all(old).working, read_all(edit.folder).working
+        result.proved = [one.name for one in before if one in after and not unequal(before[one], after[one])]
+        result.portable, result.readers = verdict.portable, verdict.readers
+        return edit
 
     @cached_property
     def _vocabulary(self) -> Folder:

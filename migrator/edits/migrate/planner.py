@@ -46,9 +46,11 @@ class Migration:
         return self.edit.folder
 
 
-def plan_migration(folder: Folder, prefer: int | None = None, borrowed: BorrowedIds | None = None) -> Migration:
-    """`borrowed` is for a folder with no vocabulary."""
-    original, edit = read_all(folder, borrowed), Edit(folder)
+def plan_migration(
+    folder: Folder, prefer: int | None = None, borrowed: BorrowedIds | None = None, after: Edit | None = None
+) -> Migration:
+    """`borrowed` is for a folder with no vocabulary. `after` is the edit that led to this folder, if one did."""
+    original, edit = read_all(folder, borrowed), after or Edit(folder)
     start, before = _baseline(folder, original, borrowed)
     if start is not folder:
         edit = edit.then(start, Allow([*READING_ASPECTS, "newcomer"]), borrowed=borrowed)

@@ -6,6 +6,7 @@ Both can end up matching a token otherwise than their table shows. `matching_qui
 from collections.abc import Iterable, Mapping
 
 from migrator.formats.spelling import OpenToken, settled
+from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import UNKNOWN_IDS, Vocabulary
 from migrator.model import Token
 from migrator.readers.transformers.arguments import Spelt, text
@@ -132,6 +133,17 @@ class RustTable:
             entries = [token for token in entries if not token.special]  # adding the others again does nothing
         tokens = entries + [Token(value) if isinstance(value, str) else value for value in more]
         self.add([promoted(token) if not token.special and token.content in special else token for token in tokens])
+
+
+def stated_table(file: TokenizerJson, loader: Loader) -> RustTable:
+    """The table once tokenizer.json's own added tokens are in. It is shared: copy it to add more."""
+
+    def filled() -> RustTable:
+        table = RustTable(file.vocabulary, loader)
+        table.add([token for _, token in file.added])
+        return table
+
+    return file.remember(f"table in {loader.series}", filled)
 
 
 class PythonTable:

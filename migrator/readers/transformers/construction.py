@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from migrator import limits
 from migrator.formats import names
-from migrator.formats.folder import Folder
+from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.ranks import RankedVocabulary
 from migrator.formats.sentencepiece_model import CONTROL
@@ -16,7 +16,7 @@ from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import automatic_ids_in, pair_in
 from migrator.readers.transformers import arguments, classes, settings, sources
 from migrator.readers.transformers.automatic_ids import post_processor_of
-from migrator.readers.transformers.backends import PythonTable, RustTable
+from migrator.readers.transformers.backends import PythonTable, RustTable, stated_table
 from migrator.readers.transformers.blueprints import blueprint_for
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.declared import Declared, declared_in, texts, with_defaults
@@ -35,6 +35,12 @@ from migrator.wording import some
 def _dead_tokenizer_file() -> LoadFailure:
     text = "`tokenizer_file` names a path, which is looked up from the working directory"
     return LoadFailure(Cause.DEAD_PATH, text, key="tokenizer_file")
+
+
+def _states_ids(folder: Folder) -> bool:
+    """vocab.json does, and so do the lines of vocab.txt, unless it is a fairseq dictionary or a spare list."""
+    others = [name for name in folder.files if name.endswith((".codes", ".model"))]
+    return names.VOCAB_JSON in folder or (names.VOCAB_TXT in folder and not others)
 
 
 def is_converted(call: Call) -> bool:
@@ -104,7 +110,16 @@ class Construction:
             post_processor=processor,
             pipeline=pipeline,
             vocabulary=table.vocabulary,
+            decodes_normalized=loader.matches_by_latest_flags,
+            after_decoding=family.decoded,
+            unmodelled=self._unmodelled(call) if pipeline is None else {},
         )
+
+    def _unmodelled(self, call: Call) -> dict[str, File]:
+        """The files of a class that has no Rust form. It reads each of them in a way of its own."""
+        if self.cls.rust or classes.named(f"{self.cls.key}Fast", self.loader):
+            return {}
+        return {name: self.folder[name] for name in call.cls.files.values() if name in self.folder}
 
     def _call(self, values: Json, cls: TokenizerClass | None = None) -> Call:
         return Call(values, cls or self.cls, self.loader)
@@ -134,7 +149,7 @@ class Construction:
         entries = family.first_entries(own_list, self.given.table, vocabulary)
         table = PythonTable(vocabulary, entries, family.lists_by_id or isinstance(vocabulary, PieceVocabulary))
         if not self.knows_numbering:
-            table.forget_numbering(keeps_vocabulary=names.VOCAB_JSON in self.folder)
+            table.forget_numbering(keeps_vocabulary=_states_ids(self.folder))
         table.declare(declared, self.loader)
         return values, declared, table
 
@@ -224,12 +239,7 @@ class Construction:
             assert self.assumed
             return RustTable(self.assumed, self.loader)
 
-        def filled() -> RustTable:
-            table = RustTable(file.vocabulary, self.loader)
-            table.add([token for _, token in file.added])
-            return table
-
-        return file.remember(f"table in {self.loader.series}", filled).copy()
+        return stated_table(file, self.loader).copy()
 
     def _rust(self, values: Json, table: RustTable) -> tuple[Json, Declared, RustTable]:
         if self.file and (self.loader.keeps_stated_padding or not self.cls.rebuilds):

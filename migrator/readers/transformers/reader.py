@@ -74,15 +74,15 @@ def read(
         raise LoadFailure(Cause.FILES_MISSING, f"{classes.declared_name(folder) or cls.name} needs {some(missing)}")
 
     stated = file.added if file else borrowed.added if borrowed and absent else None
-    verified = not refusal and cls.name in VERIFIED and not classes.has_own_code(folder)
+    is_known = not refusal and cls.name in VERIFIED
     build = Construction(folder, loader, cls, arguments.gather(folder, loader, stated), file)
     if absent:
         build.assume(borrowed)
-    reading = build.reading(knows_numbering=verified or bool(borrowed and absent))
+    reading = build.reading(knows_numbering=is_known or bool(borrowed and absent))
     reading.refusal = (
         absent or refusal or build.refusal or config_failure(folder, loader) or _encoding_failure(folder, build)
     )
-    reading.verified = verified
+    reading.verified = is_known and not classes.has_own_code(folder)
     return reading
 
 

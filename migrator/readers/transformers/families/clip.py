@@ -20,7 +20,8 @@ class Clip(Family):
             raise LoadFailure(Cause.WRONG_PIPELINE, "CLIPTokenizer refuses this old pre-tokenizer", names.TOKENIZER)
         return stated
 
-    def decoded(self, text: str) -> str:
+    @staticmethod
+    def decoded(text: str) -> str:
         return text.replace("</w>", " ").strip()
 
 

@@ -103,7 +103,8 @@ class Family:
         """The tokens or ids that the class puts where, with its default settings, it puts the token `usual`."""
         return [usual]
 
-    def decoded(self, text: str) -> str:
+    @staticmethod
+    def decoded(text: str) -> str:
         return text
 
     def settings_for_list(self, old: Iterable[str], new: Iterable[str]) -> Json:

@@ -97,21 +97,6 @@ class M2M100(_Translator):
         return re.fullmatch(r"__\w+__", text) is not None
 
 
-class PLBart(M2M100):
-    classes = "PLBart"
-
-    def _languages(self, call: Call) -> list[str]:
-        more = "javascript php ruby go" if call.get("language_codes") == "multi" else ""
-        return [f"__{code}__" for code in f"java python en_XX {more}".split()]
-
-    def arguments(self, call: Call) -> Json:
-        languages = self._languages(call)
-        return call.values | {LIST: languages + [item for item in call.listed if item not in languages]}
-
-    def piece_layout(self, call: Call) -> PieceLayout:
-        return shifted(call, *self._languages(call), *["<mask>"] * (call.get("language_codes") != "multi"))
-
-
 class Marian(Family):
     classes = "Marian"
     own_behaviour = "a SentencePiece model for each language"
@@ -123,4 +108,4 @@ class Marian(Family):
                 raise LoadFailure(Cause.BAD_SETTING, text, key=f"{role}_token")
 
 
-FAMILIES = (MBart(), MBart50(), Nllb(), SeamlessM4T(), M2M100(), PLBart(), Marian())
+FAMILIES = (MBart(), MBart50(), Nllb(), SeamlessM4T(), M2M100(), Marian())

@@ -41,15 +41,4 @@ class Phobert(Plain):
         return Vocabulary(_numbered(first, folder[names.VOCAB_TXT].parsed(_counted_words)))
 
 
-class Bartpho(Plain):
-    classes = "Bartpho"
-    lists_by_id = True
-
-    def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary:
-        first = dict.fromkeys(map(call.text, ("bos", "pad", "eos", "unk", "sep", "cls")))
-        ids = _numbered(first, folder["dict.txt"].parsed(_counted_words))
-        ids.setdefault(call.text("mask"), len(ids))
-        return Vocabulary(ids)
-
-
-FAMILIES = (Plain(), BertJapanese(), Phobert(), Bartpho())
+FAMILIES = (Plain(), BertJapanese(), Phobert())

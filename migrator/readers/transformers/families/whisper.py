@@ -30,7 +30,8 @@ class Whisper(Family):
             found.append(f"<|{task}|>")
         return found
 
-    def decoded(self, text: str) -> str:
+    @staticmethod
+    def decoded(text: str) -> str:
         return _TIMESTAMP.sub("", text)
 
     def looks_up_by_name(self, cls: TokenizerClass, text: str) -> bool:

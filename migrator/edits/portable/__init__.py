@@ -1,0 +1,1 @@
+"""Makes every reader give the reference's ids, text, roles and length."""

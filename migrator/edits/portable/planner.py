@@ -1,0 +1,113 @@
+"""Finds the smallest change after which every reader agrees with the reference, and proves it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from migrator.compare.portability import Verdict, reference_of, verdict_of
+from migrator.compare.proof import READING_ASPECTS, Allow, Edit
+from migrator.compare.readings import unequal
+from migrator.edits.migrate import repairs
+from migrator.edits.portable import class_choice, stating
+from migrator.edits.portable.notes import changes_for_whom, obstacle_to
+from migrator.errors import ProofError
+from migrator.formats import names
+from migrator.formats.folder import Folder
+from migrator.readers.transformers import classes
+from migrator.readers.transformers.families import VERIFIED
+from migrator.readers.transformers.loader_reading import LoaderReading
+from migrator.readers.transformers.reader import read_all
+from migrator.readers.transformers.versions import LOADERS
+
+
+class Portable(NamedTuple):
+    """`obstacle` says why the folder is not portable even now, and is empty if it is."""
+
+    edit: Edit
+    verdict: Verdict
+    notes: list[str]
+    obstacle: str
+
+
+def made_portable(edit: Edit, prefer: int | None = None) -> Portable:
+    """Where no change makes the folder portable, the smallest of those after which the most readers agree."""
+    start = edit.folder
+    before = verdict_of(start, prefer)
+    reference = reference_of(read_all(start), prefer)
+    best, verdict = edit, before
+    if reference and reference.reader == before.reference and not before.portable and _can_be_stated(start, reference):
+        best, verdict = _search(edit, reference, before)
+    notes = changes_for_whom(start, best.folder, before, verdict)
+    return Portable(best, verdict, notes, "" if verdict.portable else obstacle_to(best.folder, verdict))
+
+
+def _can_be_stated(folder: Folder, reference: LoaderReading) -> bool:
+    """A repository's own code may read any of its files, and in ways that tokmig cannot try."""
+    return reference.cls.name in VERIFIED and not classes.has_own_code(folder)
+
+
+def _search(edit: Edit, reference: LoaderReading, before: Verdict) -> tuple[Edit, Verdict]:
+    prefer, agreed = reference.loader.generation, _agreeing(before)
+    candidates = [one for one in _candidates(edit.folder, reference) if _keeps(reference, one)]
+    # What the files settle bounds how many readers can agree, which spares most candidates a trial.
+    hopes = [len(_agreeing(verdict_of(one, prefer, encodes=False), or_may=True)) for one in candidates]
+    best, verdict = edit, before
+    for index in sorted(range(len(candidates)), key=lambda index: -hopes[index]):
+        if hopes[index] <= len(_agreeing(verdict)):
+            break
+        after = verdict_of(candidates[index], prefer)
+        if agreed <= _agreeing(after) and len(_agreeing(after)) > len(_agreeing(verdict)):
+            with suppress(ProofError):
+                best, verdict = _proved(edit, candidates[index], reference, before, after), after
+    return best, verdict
+
+
+def _agreeing(verdict: Verdict, or_may: bool = False) -> set[str]:
+    differing = {one.reader for one in verdict.disagreements if not (or_may and one.kind == "unknown")}
+    return set(verdict.readers) - differing
+
+
+def _candidates(start: Folder, reference: LoaderReading) -> Iterator[Folder]:
+    """From the smallest change to the largest."""
+    base = class_choice.with_named_class(start, reference)
+    if repairs.may_help(read_all(base)):
+        base = base.with_json(names.CONFIG, repairs.repaired(base, read_all(start), base.config))
+    tokens = stating.with_stated_tokens(base, reference).read_back()
+    yield from (base.read_back(), tokens)
+    if reference.pipeline is None:
+        return
+    file = stating.with_stated_pipeline(base, reference)
+    both = Folder(start.place, {**file.files, names.CONFIG: tokens[names.CONFIG]}, start.others)
+    yield from (file.read_back(), both)
+    for switches in class_choice.switch_settings(both, reference):
+        yield both.with_json(names.CONFIG, both.config | switches).read_back()
+    if class_choice.reason_to_keep(start, reference) is None:
+        yield class_choice.with_generic_class(both, reference).read_back()
+
+
+def _idle_settings(reference: LoaderReading) -> set[str]:
+    """Settings that act only through the pipeline and the tokens, which are compared themselves."""
+    twin = classes.named(reference.cls.name, reference.loader) or reference.cls
+    own = {*reference.cls.defaults, *twin.defaults, "add_prefix_space", "legacy", "sp_model_kwargs"}
+    return own - {"model_input_names", "padding_side"}
+
+
+def _keeps(reference: LoaderReading, candidate: Folder) -> bool:
+    after = read_all(candidate).working.get(reference.loader)
+    if after is None:
+        return False
+    rows = unequal(reference, after)
+    return not set(rows.old) - {"setting"} and set(rows.keys("setting")) <= _idle_settings(reference)
+
+
+def _proved(edit: Edit, candidate: Folder, reference: LoaderReading, before: Verdict, after: Verdict) -> Edit:
+    """The reference sees no change. The others may, and one that starts to load the folder must agree."""
+    others = [loader for loader in LOADERS if loader is not reference.loader]
+    welcome = [loader for loader in others if after.readers.get(loader.name, "same") == "same"]
+    return edit.then(
+        candidate,
+        Allow(READING_ASPECTS, others),
+        Allow(["newcomer"], welcome),
+        Allow(["setting"], [reference.loader], _idle_settings(reference)),
+        Allow(["tokenizer.json"]),
+    )
