@@ -101,10 +101,11 @@ def compare(
     result = Result(b, "")
     with ExitStack() as stack:
         comparison = Comparison(result, compatible, [stack.enter_context(RealLoader(name)) for name in loaders])
-        if base is None and (trees := verify_sides.trees(a, b)):
-            comparison.add_trees(*trees)
+        found = verify_sides.located(a, b)
+        if base is None and a in found and b in found and verify_sides.are_trees(found[a], found[b]):
+            comparison.add_trees(found[a], found[b])
         else:
-            folders = verify_sides.folders(a, b, None if base is None else os.fspath(base), result.notes)
+            folders = verify_sides.folders(a, b, found, None if base is None else os.fspath(base), result.notes)
             comparison.add(lambda: folders)
     agreed, disagreed = ("compatible", "incompatible") if compatible else ("equivalent", "different")
     result.status = result.status or (disagreed if result.differences else agreed)

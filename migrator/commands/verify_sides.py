@@ -1,7 +1,6 @@
 """What the two paths given to `verify` stand for: tokenizers, presets, or trees to pair up."""
 
 import os
-from itertools import islice
 
 from migrator.errors import TokmigError
 from migrator.formats.folder import Folder
@@ -12,23 +11,20 @@ from migrator.preset.source import open_source, preset_path
 Tree = dict[str, Location]
 
 
-def trees(a: str, b: str) -> tuple[Tree, Tree] | None:
-    """Each side's tokenizers by their path under it, unless the two paths each stand for one."""
-    if preset_path(a) or preset_path(b):
-        return None
-    walks = [locate(path) for path in (a, b)]
-    starts = [list(islice(walk, 2)) for walk in walks]
-    several = [len(start) > 1 for start in starts]
-    is_tokenizer = [not start[0].relative for start in starts]
-    if not (all(several) if any(is_tokenizer) else any(several)):
-        return None
-    old, new = ({found.relative: found for found in (*start, *walk)} for start, walk in zip(starts, walks, strict=True))
-    return old, new
+def located(*paths: str) -> dict[str, Tree]:
+    """The tokenizers under each path that is not a preset."""
+    return {path: {found.relative: found for found in locate(path)} for path in paths if not preset_path(path)}
 
 
-def folders(a: str, b: str, base: str | None, notes: list[str]) -> tuple[Folder, Folder]:
+def are_trees(old: Tree, new: Tree) -> bool:
+    """A tokenizer with checkpoints under it stands for itself, unless the other side has several too."""
+    several = [len(tree) > 1 for tree in (old, new)]
+    return all(several) if "" in old or "" in new else any(several)
+
+
+def folders(a: str, b: str, found: dict[str, Tree], base: str | None, notes: list[str]) -> tuple[Folder, Folder]:
     """A preset stands for what `generate` makes of it."""
-    locations = {path: locate_one(path) for path in (a, b) if not preset_path(path)}
+    locations = {path: _only_one(path, tree) for path, tree in found.items()}
     if base is not None and a in locations and b in locations:
         raise TokmigError("`--base` is for a preset, and neither side is one", base)
     if len(locations) == 2:
@@ -40,6 +36,10 @@ def folders(a: str, b: str, base: str | None, notes: list[str]) -> tuple[Folder,
             notes += [f"{path} names no base, so it was applied to {other}"] if borrows else []
             opened[path] = _generated(path, other if borrows else base)
     return opened[a], opened[b]
+
+
+def _only_one(path: str, tree: Tree) -> Location:
+    return next(iter(tree.values())) if "" in tree or len(tree) == 1 else locate_one(path)  # which says what is wrong
 
 
 def _refuse_files_of_one_folder(a: str, b: str, first: Location, second: Location) -> None:
