@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ class Renames:
 
     def __init__(self, pairs: Mapping[str, str] | None = None, tokens: Collection[str] = ()) -> None:
         self.pairs, self._tokens = pairs or {}, tokens
+        self._vocabularies: dict[Vocabulary, Vocabulary] = {}
 
     def __bool__(self) -> bool:
         return bool(self.pairs)
@@ -34,7 +36,11 @@ class Renames:
         return replace(token, content=self.pairs[token.content]) if token.content in self.pairs else token
 
     def vocabulary(self, old: Vocabulary) -> Vocabulary:
-        return _Renamed(old, self) if any(old.id_of(text) is not None for text in self.pairs) else old
+        if all(old.id_of(text) is None for text in self.pairs):
+            return old
+        if old not in self._vocabularies:  # loaders share one, and it may have a quarter of a million tokens
+            self._vocabularies[old] = _Renamed(old, Renames(self.pairs))
+        return self._vocabularies[old]
 
     def pipeline(self, old: Pipeline, new: Pipeline) -> Pipeline:
         """`old`, with each stage of `new` that differs from it by the names alone."""
@@ -90,7 +96,7 @@ class _Renamed(Vocabulary):
     def merges(self) -> list[Merge] | None:
         return self._old.merges
 
-    @property
+    @cached_property
     def scores(self) -> dict[str, float]:
         return {self._renames.text(piece): score for piece, score in self._old.scores.items()}
 
