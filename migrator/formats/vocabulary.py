@@ -171,7 +171,7 @@ class JsonVocabulary(Vocabulary):
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             jsontext.explain(data, self._place)
             raise FileError(f"`model.merges` is malformed ({error})", self._place) from None
-        return [merge.partition(" ")[::2] if isinstance(merge, str) else merge for merge in merges]
+        return [_halves(merge) if isinstance(merge, str) else merge for merge in merges]
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -261,6 +261,12 @@ class LineVocabulary(Vocabulary):
     def _peek(self, text: str) -> int | None:
         at = self._lines.rfind(f"\n{text}\n") if len(self._found) < _MOST_SCANS and "\n" not in text else -1
         return None if at < 0 else self._lines.count("\n", 0, at)
+
+
+def _halves(merge: str) -> Merge:
+    """With a second space, `tokenizers` refuses the merge, so it must not pass for any pair."""
+    left, _, right = merge.partition(" ")
+    return (merge, "") if " " in right else (left, right)
 
 
 def _as_loaders_read(file: File) -> str:
