@@ -10,11 +10,11 @@ from migrator.errors import WriteError
 from migrator.formats import names
 from migrator.formats.large_file import StreamedFile
 from migrator.writing import disk, journal, journal_size, links, lock, streaming
-from migrator.writing.fingerprints import fingerprints
+from migrator.writing.fingerprints import fingerprints, that_differ
 from migrator.writing.journal import Journal
 from migrator.writing.metadata import is_another_users, metadata_of
 from migrator.writing.plan import Change, OnDisk, Plan, read_if_there
-from migrator.writing.record import FORMAT, Action, Entry, Record, digest
+from migrator.writing.record import FORMAT, Action, Entry, Record, digest, load
 from migrator.writing.reverting import roll_back
 
 
@@ -41,7 +41,7 @@ class Writer:
         while True:
             with lock.locked(folder) as created:
                 if os.path.exists(pending):
-                    roll_back(pending)
+                    self._settle(pending)
                     continue  # that may have removed the folder, and the lock with it
                 self._held[directory] = folder, created
                 try:
@@ -49,6 +49,13 @@ class Writer:
                 finally:
                     del self._held[directory]
                 return
+
+    def _settle(self, pending: str) -> None:
+        loaded = load(pending)
+        if loaded and that_differ(loaded[0].folder, loaded[0].fingerprints):
+            self.journal.complete(loaded[0])  # another model is here now, so leave it to `undo`
+        else:
+            roll_back(pending)
 
     def apply(self, plan: Plan, command: str = "", action: Action = "command") -> list[str]:
         """Call it while holding the plan's directory. Returns notes on large files that were kept beside it."""

@@ -63,7 +63,7 @@ class Delivery:
         trees = self.trees or (() if location.aliases else (location.directory,))
         plan, notes = sharing.sparing_links(edit, location.aliases, plan, trees, self.writer.run)
         result.notes += notes
-        if not plan.changes:
+        if not plan.changes and result.status == "migrated":
             result.status = "unchanged"
         try:
             return self._deliver(plan, result)

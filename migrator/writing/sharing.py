@@ -15,10 +15,12 @@ from migrator.writing.plan import Plan, in_place
 def sparing_links(
     edit: Edit, aliases: Mapping[str, str], plan: Plan, trees: tuple[str, ...], run: str
 ) -> tuple[Plan, list[str]]:
-    """The edit's plan without the removal of any file that a link leads to, and a note on each."""
+    """The edit's plan without the removal of any link, or any file that one leads to, and a note on each."""
     old, kept = edit.original, {}
     for name in old.files.keys() - edit.folder.files.keys():
-        if found := links.links_to(old[name].place, trees, run) or links.links_beside(old[name].place):
+        if os.path.islink(old[name].place):
+            kept[name] = f"kept {name}: it is a link"
+        elif found := links.links_to(old[name].place, trees, run) or links.links_beside(old[name].place):
             kept[name] = f"kept {name}: {found[0]} is a link to it"
     if kept:
         edit = edit.then(edit.folder.with_changes({name: old[name].data for name in kept}))

@@ -54,6 +54,10 @@ class TakingBack:
 
     def _unfinished(self, found: Found, place: str) -> Result:
         way = self._way(found, place)
+        if fingerprints.that_differ(place, found.record.fingerprints):
+            with self.delivery.holding(place):  # which files the record with the finished ones
+                cause = f"{_command(found.record)} did not finish here, but this is now another model"
+                raise WriteError(cause, place, "To go back anyway, run this again with `--force`")
         changes = [change for change in way.plan.changes if change.name not in way.edited]
         result = self.delivery.described(Plan(place, changes), Result(place, "restored"))
         result.message = f"{_command(found.record)} did not finish, and is taken back"

@@ -197,3 +197,15 @@ def test_a_batch_stopped_by_a_signal_can_be_undone_or_run_again(how, tmp_path, m
     assert tokmig("migrate", "stopped", "--prune").returncode == 0
     assert f.snapshot(tmp_path / "stopped") == f.snapshot(tmp_path / "whole")
     assert list(journal.Journal().pending()) == []
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("next_run", [migrate, undo])
+def test_a_killed_run_is_not_rolled_back_into_another_model(next_run, make):
+    folder = make(f.generic(files={f.MAP: {"eos_token": "<e>"}}))
+    migrate(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(journal.Journal, "complete", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+        assert killed_at(-1, lambda: migrate(folder, prune=True))
+    next_run(f.write(folder, f.bert()))
+    assert not (folder / f.MAP).exists() and list(journal.Journal().pending()) == []

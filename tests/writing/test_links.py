@@ -66,7 +66,8 @@ def test_a_copy_or_a_new_file_is_as_private_as_its_source(make):
 def test_prune_keeps_a_file_that_another_folder_links_to(linker, given, make):
     owner = make(f.generic(files=LEGACY), "tree/a")
     sibling = link(make(f.generic(), linker), f.MAP, owner / f.MAP)
-    result = migrate(given, prune=True)[0]
+    result, *others = migrate(given, prune=True)
+    assert [other.status for other in others] == ["migrated"] * (given == "tree")
     assert f.load(sibling / f.MAP) == LEGACY[f.MAP]
     assert result.status == "migrated" and result.notes[-1].startswith(f"kept {f.MAP}: ")
 
