@@ -80,6 +80,12 @@ def test_a_spare_row_that_the_config_names_is_a_trained_token_that_the_tokenizer
     assert changed_rows(old[EMBED], m.read(out)[EMBED]) == [261]
 
 
+def test_a_spare_row_that_stands_out_from_the_rest_is_trained_too(grow):
+    old = m.with_rows(m.tensors(266), EMBED, slice(261, None), 0)
+    out, notes = grow(base_with(m.model(old)))
+    assert changed_rows(old[EMBED], m.read(out)[EMBED]) == [261] and "`<a>` took" in notes
+
+
 def test_blank_and_broken_rows_are_no_part_of_the_mean(grow):
     old = m.with_rows(m.with_rows(m.tensors(), EMBED, slice(0, 40), 0), EMBED, 40, np.nan)
     new = m.read(grow(base_with(m.model(old)))[0])

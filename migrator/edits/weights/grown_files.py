@@ -1,18 +1,20 @@
 """Safetensors files with new rows, as parts to stream. This imports numpy, so import it only where it is needed."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future
 from functools import cached_property, partial
 from itertools import groupby
 
 import numpy as np
 
 from migrator.edits.weights.embeddings import Embeddings
+from migrator.edits.weights.row_means import start_means
 from migrator.edits.weights.starting_rows import StartingRows
 from migrator.edits.weights.token_tensors import TokenTensor
 from migrator.formats import jsontext
 from migrator.formats.large_file import Span, StreamedFile
 from migrator.formats.safetensors import FLOAT_BYTES, Tensor, header_bytes
-from migrator.formats.safetensors_rows import Numbers, as_bytes, blocks_of_rows, read_rows
+from migrator.formats.safetensors_rows import as_bytes, read_rows
 from migrator.limits import MEGABYTE
 
 
@@ -75,18 +77,18 @@ class GrownFiles:
     def _table_parts(self, table: Tensor) -> Iterator[bytes | Span]:
         path, rows = self._path(table.file), table.shape[0]
         row_bytes = table.length // rows
-        mean = as_bytes(self._mean(table), table.dtype)
+        mean = self._means[table].result
         copied = 0
         for token_id in [*sorted(i for i in self._plan.fresh if i < rows), rows]:
             if token_id > copied:
                 yield Span(path, table.start + copied * row_bytes, (token_id - copied) * row_bytes)
             if token_id < rows:
-                yield self._from_words(table, token_id) or mean
+                yield self._from_words(table, token_id) or mean()
             copied = token_id + 1
         step = max(1, MEGABYTE // row_bytes)
         appended = range(rows, rows + self._added)
         for start in range(0, len(appended), step):
-            yield b"".join(self._from_words(table, token_id) or mean for token_id in appended[start : start + step])
+            yield b"".join(self._from_words(table, token_id) or mean() for token_id in appended[start : start + step])
 
     def _from_words(self, table: Tensor, token_id: int) -> bytes | None:
         ids = [i for i in self._plan.from_words.get(token_id, ()) if i < table.shape[0]]
@@ -96,28 +98,9 @@ class GrownFiles:
             return as_bytes(read_rows(stream, table, ids).mean(axis=0, dtype=np.float64), table.dtype)
 
     @cached_property
-    def _main_table(self) -> tuple[Numbers, np.ndarray]:
-        """Its mean, and whether each id is trained. One pass over the table gives both."""
-        main = self._embeddings.main.tensor
-        is_trained = np.ones(max(one.rows for one in self._embeddings.tensors), dtype=bool)
-        is_trained[main.shape[0] :] = False
-        is_trained[sorted(self._plan.untrained)] = False
-        return self._mean_of_trained(main, is_trained, self._blank_length), is_trained
-
-    def _mean(self, table: Tensor) -> Numbers:
-        mean, is_trained = self._main_table
-        return mean if table == self._embeddings.main.tensor else self._mean_of_trained(table, is_trained.copy())
-
-    def _mean_of_trained(self, table: Tensor, is_trained: np.ndarray, blank_length: float = 0) -> Numbers:
-        """Rows that prove to be blank or not finite are left out, and struck from `is_trained`."""
-        total = np.zeros(table.length // table.shape[0] // FLOAT_BYTES[table.dtype])
-        with open(self._path(table.file), "rb") as stream, np.errstate(all="ignore"):
-            for first, block in blocks_of_rows(stream, table):
-                squared_lengths = np.einsum("ij,ij->i", block, block)
-                counts = is_trained[first : first + len(block)]
-                counts &= np.isfinite(squared_lengths) & (squared_lengths >= blank_length**2)
-                total += (block if counts.all() else block[counts]).sum(axis=0)
-        return total / max(1, int(is_trained[: table.shape[0]].sum()))
+    def _means(self) -> dict[Tensor, Future[bytes]]:
+        paths = {table: self._path(table.file) for one in self._changed.values() for table in _by_row(one)}
+        return start_means(paths, self._plan.untrained, self._blank_length)
 
 
 def _by_row(one: TokenTensor) -> list[Tensor]:

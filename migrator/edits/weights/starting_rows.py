@@ -33,27 +33,33 @@ def starting_rows(
 ) -> StartingRows:
     rows = embeddings.main.rows
     old_texts = {i: text for text, i in (base.reading.vocabulary.ids | base.reading.ids).items()}
-    slots = sorted(i for i, text in old_texts.items() if i < rows and is_reserved_slot(text))
+    # Most of a vocabulary is plain letters, which are far quicker to rule out.
+    slots = sorted(i for i, text in old_texts.items() if not text.isalpha() and i < rows and is_reserved_slot(text))
     spare = [i for i in range(rows) if i not in old_texts]
     untrained_slots = judge.untrained_slots(slots, spare)
     # The model has always run with these rows as they are. Padding's is blank by design.
     in_use = _ids_in_use(base) | set(size_keys.named_ids(embeddings.config))
     now_in_use = _ids_in_use(release)
 
+    texts = _texts_to_consider(source, base, release)
+    trained_spares = judge.trained_spares([i for i in spare if i in texts], spare)
+
     plan = StartingRows(untrained={*spare, *untrained_slots})
-    kept_slots, ignored_words = [], []
-    for token_id, text in sorted(_texts_to_consider(source, base, release).items()):
+    kept, ignored_words = [], []
+    for token_id, text in sorted(texts.items()):
         old, has_words = old_texts.get(token_id), text in source.initial_words
         if token_id >= rows:
             is_fresh = True
         elif old is None:
-            is_fresh = has_words or token_id not in in_use or bool(judge.blank([token_id]))
+            is_named = token_id in in_use and not judge.blank([token_id])
+            is_fresh = has_words or not (is_named or token_id in trained_spares)
+            kept += [] if is_fresh else [text]
         elif old == text:
             comes_into_use = has_words or token_id in now_in_use - in_use
             is_fresh = comes_into_use and (token_id in untrained_slots or bool(judge.blank([token_id])))
         elif is_reserved_slot(old):
             is_fresh = has_words or (token_id in untrained_slots and token_id not in in_use)
-            kept_slots += [] if is_fresh else [text]
+            kept += [] if is_fresh else [text]
         else:
             # A rename keeps its row. Otherwise the id's old token was removed, and its row means nothing here.
             is_fresh = source.renames.get(old) != text
@@ -67,8 +73,8 @@ def starting_rows(
         for token_id, text in plan.fresh.items()
         if text in source.initial_words
     }
-    if kept_slots:
-        plan.notes.append(f"the reserved rows of {some_tokens(kept_slots)} may be trained, so are kept; `init` resets")
+    if kept:
+        plan.notes.append(f"kept the rows that {some_tokens(kept)} took, as they may be trained; `init` resets one")
     if ignored_words:
         plan.notes.append(f"`init` is not used for {some_tokens(ignored_words)}, for which the base has trained rows")
     return plan

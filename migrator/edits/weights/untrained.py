@@ -3,6 +3,7 @@
 Such a row has decayed to almost nothing, or it got the same updates as every other unused row, and so lies with them.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
@@ -68,24 +69,30 @@ class RowJudge:
             found |= {i: peers[int(row.argmax())] for i, row in zip(batch, is_twin, strict=True) if row.any()}
         return found if self._usual_distance else {}
 
-    def clustered(self, ids: Sequence[int], peers: Sequence[int]) -> set[int]:
-        """The ids whose rows lie among those of `peers`, if these form a tight cluster."""
-        if len(peers) < 3:
-            return set()
-        theirs = self._rows(peers[:: -(-len(peers) // _MOST_PEERS)])
+    def _distances_from_cluster(self, ids: Sequence[int], peers: Sequence[int]) -> tuple[dict[int, float], float]:
+        """Each row's distance from the centre of `peers`, and their radius. Empty unless they lie close together."""
+        if len(peers) < 3 or not ids:
+            return {}, 0
+        theirs = self._rows(peers[:: math.ceil(len(peers) / _MOST_PEERS)])
         centre = np.median(theirs, axis=0)
         radius = float(np.median(_lengths(theirs - centre)))
-        if radius >= _TIGHT * self._usual_distance / 2:
-            return set()
-        reach = _CLUSTER_RADII * radius + _SAME * self._usual_distance
-        return {
-            token_id
-            for batch, rows in self._batches(ids)
-            for token_id, distance in zip(batch, _lengths(rows - centre), strict=True)
-            if distance <= reach
-        }
+        if 2 * radius >= _TIGHT * self._usual_distance:
+            return {}, 0
+        distances: dict[int, float] = {}
+        for batch, rows in self._batches(ids):
+            distances |= zip(batch, _lengths(rows - centre).tolist(), strict=True)
+        return distances, radius
 
     def untrained_slots(self, slots: Sequence[int], spare: Sequence[int]) -> set[int]:
-        """Of the reserved slots. `spare` are the rows that have no token."""
+        """Of the reserved slots, which may well have been used. `spare` are the rows that have no token."""
         peers = slots if len(slots) >= 3 else [*slots, *spare]
-        return self.blank(slots) | set(self.twins(slots, peers)) | self.clustered(slots, peers)
+        distances, radius = self._distances_from_cluster(slots, peers)
+        reach = _CLUSTER_RADII * radius + _SAME * self._usual_distance
+        clustered = {token_id for token_id, distance in distances.items() if distance <= reach}
+        return self.blank(slots) | set(self.twins(slots, peers)) | clustered
+
+    def trained_spares(self, ids: Sequence[int], spare: Sequence[int]) -> set[int]:
+        """Of these rows with no token, those far from all the rest: the tokenizer has lost their tokens."""
+        distances, _ = self._distances_from_cluster(ids, spare)
+        far = [token_id for token_id, distance in distances.items() if distance > _TIGHT * self._usual_distance]
+        return set(far) - self.blank(far)
