@@ -10,7 +10,7 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 from tests import folders as f
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
-TEMPLATE = "{% for m in messages %}<|turn|>{{ m.content }}</s>{% endfor %}"
+TEMPLATE = "{% for m in messages %}<|turn|>{{ m.content }}</s>{% endfor %}{{ '<|turn|>' if add_generation_prompt }}"
 ADDED = {"<|turn|>": CONTROL, "<|slot|>": CONTROL, "<note>": USER_DEFINED}
 WIDTH = 32
 _LAYER = ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down")
