@@ -8,6 +8,7 @@ from typing import NamedTuple
 from migrator.formats import model_configs
 from migrator.formats.chat_templates import copies
 from migrator.formats.gguf.folder import GgufFolder
+from migrator.readers.encoder import Encoder, encoder_for
 from migrator.readers.llama_cpp.reader import GgufReading, read_gguf
 from migrator.readers.reading import Reading
 from migrator.rules.checked_folder import CheckedFolder
@@ -82,12 +83,17 @@ class CheckedChat:
     def text_between_markers(self, template: Template, among: Collection[str] | None = None) -> str:
         return any_of(self.markers).sub(" ", template.tried.printed(among))
 
-    def keeps_whole(self, piece: str, within: str = "") -> bool:
-        """Whether `piece` is encoded as its one id. Where that cannot be tried, having an id counts."""
-        piece_id = self.reading.id_of(piece)
-        if piece_id is None:
-            return False
-        return not within
+    @cached_property
+    def _encoder(self) -> Encoder | None:
+        return encoder_for(self.reading)
+
+    def splits(self, marker: str, text: str) -> bool:
+        """Whether encoding `text` misses the marker's id somewhere. A marker with an id is trusted if untried."""
+        marker_id = self.reading.id_of(marker)
+        if marker_id is None:
+            return True
+        ids = self._encoder.encode(text, add_special_tokens=False) if self._encoder else None
+        return ids is not None and ids.count(marker_id) < any_of([marker, *self.markers]).findall(text).count(marker)
 
     @property
     def stop_ids(self) -> list[int]:

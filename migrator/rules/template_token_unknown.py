@@ -20,7 +20,7 @@ _SPEAKER = re.compile(r"<\|(system|user|human|prompt(er)?|assistant|model|bot|an
 
 def _unknown(checked: CheckedFolder, template: Template, among: Collection[str] | None = None) -> list[str]:
     found = dict.fromkeys(_LOOKS_SPECIAL.findall(chat_of(checked).text_between_markers(template, among)))
-    return [text for text in found if not chat_of(checked).keeps_whole(text)]
+    return [text for text in found if chat_of(checked).splits(text, text)]
 
 
 def _names_speakers_in_text(checked: CheckedFolder, template: Template) -> bool:

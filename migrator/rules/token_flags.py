@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from migrator.model import Token
-from migrator.readers.pipeline import Pipeline
 from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
@@ -15,25 +14,22 @@ _EFFECTS = {
     "rstrip": (r"MARKER\s", "loses the white space after the marker"),
     "lstrip": (r"\sMARKER", "loses the white space before the marker"),
     "single_word": (r"\wMARKER|MARKER\w", "is split into pieces"),
-    "normalized": (r"[^ \0]MARKER", "is split into pieces"),
+    "normalized": (r"[^\0]MARKER", "is split into pieces"),
 }
 
 
-def _respells(pipeline: Pipeline) -> bool:
-    lowers = any(step.get("lowercase") for step in pipeline.steps("normalizer"))
-    return lowers or pipeline.has_step("normalizer", "Prepend", "Lowercase")
+def _is_missed(checked: CheckedFolder, marker: str) -> bool:
+    """Most normalizers leave a marker alone, so this is tried."""
+    chat, pipeline = chat_of(checked), checked.reading.pipeline
+    if pipeline is None or not pipeline.steps("normalizer"):
+        return False
+    texts = {text for template in chat.templates for text in template.tried.texts.values() if marker in text}
+    return any(chat.splits(marker, text) for text in texts)
 
 
 def _affected_text(checked: CheckedFolder, token: Token, flag: str, printed: str) -> str | None:
     match = re.search(_EFFECTS[flag][0].replace("MARKER", re.escape(token.content)), printed)
-    if match is None or flag != "normalized":
-        return match[0] if match else None
-    reading = checked.reading
-    # With no pipeline to go by, a SentencePiece model is converted, and gets a space prepended.
-    respells = _respells(reading.pipeline) if reading.pipeline else reading.settings.get("legacy", True)
-    if not (respells and reading.in_rust):
-        return None
-    return None if chat_of(checked).keeps_whole(token.content, within=match[0]) else match[0]
+    return match[0] if match and (flag != "normalized" or _is_missed(checked, token.content)) else None
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:

@@ -130,3 +130,17 @@ def test_a_template_for_other_input_than_chat_is_not_broken(make):
 def test_tools_are_none_unless_given(make):
     folder = make(templated("{% if tools is defined %}{{ tools | length }}{% endif %}" + TEMPLATE))
     assert found(folder, "template-broken") == [("error", "no")] and applied(folder) is None
+
+
+def test_a_normalized_marker_that_still_matches_is_no_warning(make, real):
+    folder = make(chat(tokens=["<|s|>", f.entry("<|e|>", normalized=True)], normalizer={"type": "Lowercase"}))
+    assert found(folder, "token-flags") == [] and 261 in real.encode("4.57", folder, "A<|e|>")
+
+
+def test_a_marker_that_is_only_in_the_vocabulary_counts_if_it_is_encoded_whole(make, real):
+    whole = {f.TOKENIZER: f.unigram(["<unk>", "▁", "a", "<|s|>", "<|e|>"])}
+    split = {f.TOKENIZER: f.byte_bpe(special=["<|s|>", "<|e|>"])[f.TOKENIZER]}
+    for files, marker_id, findings in ((whole, 4, []), (split, 260, [("error", "no")])):
+        folder = make(f.generic({"chat_template": TEMPLATE}, files=files))
+        assert found(folder, "template-token-unknown") == findings
+        assert (marker_id in real.encode("4.57", folder, "<|e|>")) == (not findings)
