@@ -22,7 +22,7 @@ DECODERS = """llama qwen2 qwen3 gemma gemma2 gemma3_text phi phi3 gpt2 gpt_neox 
     mistral stablelm starcoder2 cohere granite mamba rwkv ctrl openai-gpt biogpt xglm mixtral qwen2_moe
     qwen3_moe olmoe"""
 ENCODERS = "bert roberta distilbert electra albert deberta-v2 mpnet rembert xlm"
-PAIRS = "t5 mt5 bart mbart pegasus m2m_100"
+PAIRS = "t5 mt5 t5gemma bart mbart pegasus m2m_100"
 MODELS = {
     **{name: case(name) for name in DECODERS.split()},
     **{name: case(name, "MaskedLM") for name in ENCODERS.split()},
@@ -30,6 +30,7 @@ MODELS = {
     "gptj, whose head has a bias": case("gptj", changes={"rotary_dim": 8}),
     "modernbert": case("modernbert", "MaskedLM"),
     "mobilebert, with a column for each token": case("mobilebert", "MaskedLM", {"embedding_size": 16}),
+    "mobilebert, with those columns empty": case("mobilebert", "MaskedLM"),
     "marian": case("marian", "Seq2SeqLM", {"decoder_vocab_size": OLD}),
     "whisper": case("whisper", "SpeechSeq2Seq", {"max_source_positions": 8, "begin_suppress_tokens": None}),
     "two berts": case(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sentencepiece
 from safetensors.numpy import save
 
 import migrator
@@ -109,8 +110,9 @@ def test_a_reserved_row_that_comes_into_use_is_reset_only_if_untrained(grow, row
     assert close(new[EMBED][260], old[EMBED][:260].mean(axis=0)) if is_reset else "may be trained" in notes
 
 
-def test_a_blank_token_is_reset_once_a_template_uses_it_but_padding_stays(grow):
-    old = m.with_rows(m.tensors(263), EMBED, [260, 261, 262], 0)
+@pytest.mark.parametrize("value", [0, 1.5], ids=["zero", "alike"])
+def test_an_untrained_token_is_reset_once_a_template_uses_it_but_padding_stays(grow, value):
+    old = m.with_rows(m.tensors(263), EMBED, [260, 261, 262], value)
     files = base_with(m.model(old), ["<pad>", "<|s|>", "<|other|>"], {"pad_token": "<pad>"})
     out, _ = grow(files, "chat_template: '{% for m in messages %}<|s|>{{ m.content }}<pad>{% endfor %}'")
     assert changed_rows(old[EMBED], m.read(out)[EMBED]) == [261]
@@ -208,6 +210,13 @@ def test_weights_that_cannot_be_grown_rightly_are_refused_with_the_way_forward(g
     with pytest.raises(TokmigError) as caught:
         grow(base_with(REFUSED[words]))
     assert words in caught.value.cause and caught.value.hint and not (tmp_path / "out").exists()
+
+
+def test_init_works_on_a_base_with_only_a_sentencepiece_model(grow):
+    old, files = m.tensors(310), f.llama()
+    ids = sentencepiece.SentencePieceProcessor(model_proto=files["tokenizer.model"]).encode("hello world")
+    out, _ = grow(files | m.model(old), "tokens: [{token: '<a>', init: hello world}]")
+    assert close(m.read(out)[EMBED][310], old[EMBED][ids].mean(axis=0))
 
 
 def test_words_that_the_base_cannot_spell_are_refused(grow):

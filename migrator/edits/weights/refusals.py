@@ -30,7 +30,7 @@ def usable_embeddings(folder: Folder) -> Embeddings:
         raise TokmigError("tokmig finds no table of token embeddings in the weights", folder.place, _BY_HAND)
     for one in embeddings.misfits:
         cause = f"`vocab_size` is {embeddings.stated}, but {quoted(one.name)} has {one.rows} rows"
-        hint = "Correct the base's `vocab_size` first. If the model is built so, resize it in transformers"
+        hint = "Correct it first, as `tokmig check` advises. If the model is built so, resize it in transformers"
         raise TokmigError(cause, folder.place_of(names.MODEL_CONFIG), hint)
     return embeddings
 

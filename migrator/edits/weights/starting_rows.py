@@ -7,9 +7,10 @@ from migrator.edits.weights import size_keys
 from migrator.edits.weights.embeddings import Embeddings
 from migrator.edits.weights.untrained import RowJudge
 from migrator.errors import TokmigError
-from migrator.formats import model_configs, names
+from migrator.formats import model_configs
 from migrator.formats.chat_templates import by_name
 from migrator.preset.source import Source
+from migrator.readers.encoder import encoder_for
 from migrator.readers.tokenizer import Tokenizer
 from migrator.templating.chat import try_template
 from migrator.wording import quoted, some_tokens
@@ -39,7 +40,8 @@ def starting_rows(
     untrained_slots = judge.untrained_slots(slots, spare)
     # The model has always run with these rows as they are. Padding's is blank by design.
     in_use = _ids_in_use(base) | set(size_keys.named_ids(embeddings.config))
-    now_in_use = _ids_in_use(release)
+    newly_used = _ids_in_use(release) - in_use
+    idle = sorted(i for i in {*base.reading.ids.values(), *spare} - in_use if i < rows)
 
     texts = _texts_to_consider(source, base, release)
     trained_spares = judge.trained_spares([i for i in spare if i in texts], spare)
@@ -55,8 +57,8 @@ def starting_rows(
             is_fresh = has_words or not (is_named or token_id in trained_spares)
             kept += [] if is_fresh else [text]
         elif old == text:
-            comes_into_use = has_words or token_id in now_in_use - in_use
-            is_fresh = comes_into_use and (token_id in untrained_slots or bool(judge.blank([token_id])))
+            comes_into_use = has_words or token_id in newly_used
+            is_fresh = comes_into_use and (token_id in untrained_slots or judge.is_untrained(token_id, idle))
         elif is_reserved_slot(old):
             is_fresh = has_words or (token_id in untrained_slots and token_id not in in_use)
             kept += [] if is_fresh else [text]
@@ -97,12 +99,11 @@ def _ids_in_use(tokenizer: Tokenizer) -> set[int]:
 
 
 def _ids_of_words(text: str, words: str, base: Tokenizer, rows: int) -> list[int]:
-    from tokenizers import Tokenizer as Encoder
-
-    if names.TOKENIZER not in base.folder:
+    encoder = encoder_for(base.reading)
+    if encoder is None:
         cause = f"the `init` of {quoted(text)} cannot be split into tokens, since only Python code reads this base"
         raise TokmigError(cause, base.folder.place, "Leave `init` out, and the row starts at the mean")
-    ids = Encoder.from_str(base.folder[names.TOKENIZER].text).encode(words, add_special_tokens=False).ids
+    ids = encoder.encode(words, add_special_tokens=False) or []
     is_unknown = base.reading.role_id("unk") in ids and base.reading.roles["unk"] not in words
     if not ids or is_unknown or max(ids) >= rows:
         cause = f"the base has no trained rows for {quoted(words)}, the `init` of {quoted(text)}"

@@ -112,14 +112,17 @@ def token_tensors(checkpoint: Checkpoint) -> list[TokenTensor]:
 
 def by_token(tensors: Iterable[Tensor]) -> list[TokenTensor]:
     """The tensors that are indexed by token. The first is the main table: the input's, if the file has it."""
-    named = {tensor.name: tensor for tensor in tensors if len(tensor.shape) in (1, 2) and tensor.length}
+    # A head's columns are empty where the embeddings are as wide as the model, and must grow all the same.
+    filled = (tensor for tensor in tensors if tensor.length or tensor.name == _HEAD_COLUMNS)
+    named = {tensor.name: tensor for tensor in filled if len(tensor.shape) in (1, 2)}
     found = [
         TokenTensor(tensor, kind, len(tensor.shape) - 1 if name.endswith("final_logits_bias") else 0)
         for name, tensor in named.items()
         if (kind := kind_of(name))
     ]
-    if _HEAD_COLUMNS in named and _HEAD_TRANSFORM in named:
-        found.append(TokenTensor(named[_HEAD_COLUMNS], "extra", axis=1))
+    columns = named.get(_HEAD_COLUMNS)
+    if columns and _HEAD_TRANSFORM in named and len(columns.shape) == 2 and columns.shape[1] > 0:
+        found.append(TokenTensor(columns, "extra", axis=1))
     # A plain name is the input table only where nothing else could be, and a head only if it is as long as that.
     plain_inputs = [tensor for name, tensor in named.items() if _has_plain_name(name, _PLAIN_INPUT)]
     if len(plain_inputs) == 1 and not any(one.kind == "input" for one in found):

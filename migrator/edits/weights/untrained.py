@@ -69,6 +69,10 @@ class RowJudge:
             found |= {i: peers[int(row.argmax())] for i, row in zip(batch, is_twin, strict=True) if row.any()}
         return found if self._usual_distance else {}
 
+    def is_untrained(self, token_id: int, peers: Sequence[int]) -> bool:
+        """Beyond doubt, as is needed for a token whose name does not say that it is reserved."""
+        return bool(self.blank([token_id]) or self.twins([token_id], peers))
+
     def _distances_from_cluster(self, ids: Sequence[int], peers: Sequence[int]) -> tuple[dict[int, float], float]:
         """Each row's distance from the centre of `peers`, and their radius. Empty unless they lie close together."""
         if len(peers) < 3 or not ids:
