@@ -67,7 +67,7 @@ class File:
     def text(self) -> str:
         return jsontext.to_text(self.data, self.place)
 
-    @property
+    @cached_property
     def is_plain_utf8(self) -> bool:
         """False for a byte-order mark or UTF-16, which tokmig reads and the loaders do not."""
         return not self.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) and 0 not in self.data[:4]
