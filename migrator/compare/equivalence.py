@@ -14,13 +14,16 @@ from migrator.formats import model_configs, names
 from migrator.formats.file_kinds import Kind, kind_of
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
+from migrator.readers.transformers import classes
 from migrator.readers.transformers.loader_reading import Readings
 from migrator.readers.transformers.reader import read_all, read_best
-from migrator.readers.transformers.versions import NEWEST
+from migrator.readers.transformers.versions import LOADERS, NEWEST
 from migrator.wording import some
 
 # The keys of a model's or processor's config that name tokens, their ids or a template.
 _ABOUT_TOKENS = re.compile(r"(?!m(ax|in)_).*(token(s|_ids?|_index)?|_ids|_to_id|sequence_bias|chat_template)")
+
+_GENERATING = re.compile("CausalLM|LMHead|ConditionalGeneration|MTModel")
 
 Outcome = tuple[list[Difference], list[str]]
 
@@ -83,7 +86,24 @@ def _all_differences(old: Folder, new: Folder, before: Readings, after: Readings
         notes.append(f"only the {'first' if with_model is old else 'second'} has a model's config")
         if set(model_configs.stop_ids(with_model)) <= {read_best(with_model).role_id("eos")}:
             changes.take([Allow(["stop"], rows=["stop ids"])])
-    return changes.differences() + _unequal_token_settings(old, new).differences(), notes
+    settings = _unequal_token_settings(old, new)
+    if names.MODEL_CONFIG in old and names.MODEL_CONFIG in new and _model_type_counts(old, new):
+        settings.add("stop", *({"model_type": side.json(names.MODEL_CONFIG).get("model_type")} for side in (old, new)))
+    return changes.differences() + settings.differences(), notes
+
+
+def _model_type_counts(old: Folder, new: Folder) -> bool:
+    """It does where it supplies the stop ids that no file states, and where the second model no longer loads."""
+    config = new.json(names.MODEL_CONFIG)
+    generates = _GENERATING.search(str(config.get("architectures") or "CausalLM"))
+    if generates and names.GENERATION_CONFIG not in new and "eos_token_id" not in model_configs.text_settings(new):
+        return True
+    return _has_known_type(old) and not _has_known_type(new) and "auto_map" not in config
+
+
+def _has_known_type(folder: Folder) -> bool:
+    model_type = str(folder.json(names.MODEL_CONFIG).get("model_type"))
+    return any(classes.measured("model_types", model_type, loader) for loader in LOADERS)
 
 
 def _is_modelled(folder: Folder, name: str, opaque: set[str]) -> bool:

@@ -6,23 +6,17 @@ from migrator.compare.differences import Unequal, parting
 from migrator.compare.readings import add_token_rows, automatic_ids_row
 from migrator.compare.renamed import Renames
 from migrator.compare.vocabularies import add_vocabulary_rows
+from migrator.formats import names
+from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.formats.spelling import settled
-from migrator.formats.tokenizer_json import TABLES, TokenizerJson
-from migrator.readers.pipeline import Pipeline
+from migrator.formats.tokenizer_json import TokenizerJson
+from migrator.readers.encoder import load_error
+from migrator.readers.pipeline import STAGES, Pipeline
 from migrator.readers.post_processor import AutomaticIds, stated_automatic_ids, stated_pair
 
-_TEXT_STAGES = ("normalizer", "pre_tokenizer", "decoder")
-_MEMBERS_WITH_ROWS = (*_TEXT_STAGES, "model", "post_processor", "added_tokens", "role_to_token")
-# Values that mean the same as leaving the key out.
-_UNSAID: Json = {
-    "version": "1.0",
-    "fuse_unk": False,
-    "byte_fallback": False,
-    "ignore_merges": False,
-    "dropout": 0,
-    "end_of_word_suffix": "",
-}
+_MEMBERS_WITH_ROWS = (*STAGES, "post_processor", "added_tokens", "role_to_token")
+_NO_MODEL = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
 
 
 def unequal_tokenizer_json(old: TokenizerJson, new: TokenizerJson, renames: Renames) -> Unequal:
@@ -35,14 +29,25 @@ def unequal_tokenizer_json(old: TokenizerJson, new: TokenizerJson, renames: Rena
     add_vocabulary_rows(rows, renames.vocabulary(old.vocabulary), new.vocabulary)
     stated = Pipeline.stated_in(new)
     expected = renames.pipeline(Pipeline.stated_in(old), stated)
-    if any(expected.steps(stage) != stated.steps(stage) for stage in _TEXT_STAGES):  # type: ignore[arg-type]
-        rows.add("pipeline", *(_text_stages(pipeline) for pipeline in (expected, stated)))
-    rows.add("pipeline", _model_options(old), _model_options(new))
+    if expected != stated:
+        rows.add("pipeline", expected.described(), stated.described())
     if old.document.get("post_processor") != new.document.get("post_processor"):
         rows.add("automatic ids", _post_processing(old), _post_processing(new))
     rows.add("setting", _other_members(old), _other_members(new))
     rows.add("setting", *({"roles": file.document.get("role_to_token") or {}} for file in (old, new)))
+    if not rows and old.document != new.document:
+        _add_loading_row(rows, old, new)
     return rows
+
+
+def _add_loading_row(rows: Unequal, old: TokenizerJson, new: TokenizerJson) -> None:
+    """They differ only in spelling, but `tokenizers` demands some keys that decide nothing."""
+    if old.document["model"] == new.document["model"]:  # so spare it the tables, which take up to a second
+        old, new = (
+            TokenizerJson(File(names.TOKENIZER, f.place, f.rewritten({"model": _NO_MODEL}))) for f in (old, new)
+        )
+    if (error := load_error(new)) and not load_error(old):
+        rows.add("loading", {"loading": "works"}, {"loading": f"fails: {error.partition(' at line ')[0]}"})
 
 
 def _add_order_row(rows: Unequal, old: list[str], new: list[str], file: TokenizerJson) -> None:
@@ -54,24 +59,10 @@ def _add_order_row(rows: Unequal, old: list[str], new: list[str], file: Tokenize
         rows.add("id", *({None: texts} for texts in parting(*appended)))
 
 
-def _text_stages(pipeline: Pipeline) -> Json:
-    return {stage: words for stage, words in pipeline.described().items() if stage in _TEXT_STAGES}
-
-
-def _said(members: Json) -> Json:
-    return {key: value for key, value in members.items() if value not in (None, _UNSAID.get(key))}
-
-
-def _model_options(file: TokenizerJson) -> Json:
-    options = _said({key: value for key, value in Pipeline.stated_in(file).model.items() if key not in TABLES})
-    if options.get("type") == "BPE" and not options.get("continuing_subword_prefix"):
-        options.pop("continuing_subword_prefix", None)
-    return {f"model.{key}": value for key, value in options.items()}
-
-
 def _other_members(file: TokenizerJson) -> Json:
     """Padding, truncation, and whatever a later format adds."""
-    members = _said({key: value for key, value in file.document.items() if key not in _MEMBERS_WITH_ROWS})
+    stated = {"version": "1.0"} | file.document
+    members = {key: value for key, value in stated.items() if key not in _MEMBERS_WITH_ROWS and value is not None}
     if isinstance(truncation := members.get("truncation"), dict):
         members["truncation"] = {"direction": "Right"} | truncation
     return members
