@@ -36,7 +36,7 @@ KEYS = """eos_token pad_token image_token added_tokens_decoder additional_specia
 def mutated(files, rng):
     files = copy.deepcopy(files) | {"generation_config.json": {"eos_token_id": 1}}
     files.setdefault("config.json", {"vocab_size": 300})
-    node = files[rng.choice([name for name in files if name.endswith(".json") and name != "vocab.json"])]
+    node = files[rng.choice([name for name in files if isinstance(files[name], dict) and name != "vocab.json"])]
     while True:
         keys = [*node] if isinstance(node, dict) else range(len(node))
         key = rng.choice(KEYS.split() if isinstance(node, dict) and (not keys or rng.random() < 0.4) else keys)
@@ -57,11 +57,13 @@ FINDINGS = [82, 395, 749, 806, 1507, 1881, 1952, 2853, 3160]
 def test_no_command_crashes(seeds, make, preset):
     more = preset("roles: {eos: '<new>'}")
     for seed in seeds:
+        whole = make(legacy_folder(seed))
         folder = make(mutated(legacy_folder(seed), random.Random(seed)))
         for job, arguments, options in (
             (migrator.show, [folder], {}),
             (migrator.extract, [folder], {}),
-            (migrator.verify, [folder, folder], {}),
+            (migrator.verify, [whole, folder], {}),
+            (migrator.release_notes, [folder, whole], {}),
             (migrator.rename, [folder, "<a>", "<z>"], {"check": True, "special": False}),
             (migrator.generate, [more], {"base": folder, "check": True}),
         ):
