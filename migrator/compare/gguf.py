@@ -1,7 +1,7 @@
 """Compares a GGUF file with a tokenizer or with another GGUF file, in all that both can state."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from migrator.compare import compatibility, gguf_tokens
@@ -13,6 +13,7 @@ from migrator.formats.gguf.folder import GgufFolder
 from migrator.formats.gguf.values import Type
 from migrator.formats.sentencepiece_model import CONTROL
 from migrator.formats.vocabulary import Vocabulary
+from migrator.readers.llama_cpp.defaults import WORD_PIECE
 from migrator.readers.llama_cpp.reader import GgufReading, read_gguf
 from migrator.readers.reading import Reading
 from migrator.readers.tokenizer import Tokenizer
@@ -39,14 +40,15 @@ def compare_with_gguf(first: Folder, second: Folder, compatible: bool = False) -
     if compatible:
         readings = tokenizer.reading, _respelt(gguf, contents)
         return compatibility.changed_ids(*(reversed(readings) if is_reversed else readings))
-    return differences_from(contents, gguf, is_reversed), list(_notes(contents, gguf, tokenizer))
+    aspects = [*_of_contents(contents, gguf), ("merges", *gguf_tokens.merge_rows(contents, gguf))]
+    return _judged(aspects, is_reversed), list(_notes(contents, gguf, tokenizer))
 
 
-def differences_from(contents: Contents, gguf: GgufReading, is_reversed: bool = False) -> list[Difference]:
-    return _judged(_of_contents(contents, gguf), is_reversed)
+def differences_but_merges(contents: Contents, gguf: GgufReading) -> list[Difference]:
+    return _judged(_of_contents(contents, gguf))
 
 
-def _judged(aspects: Iterator[Sides], is_reversed: bool = False) -> list[Difference]:
+def _judged(aspects: Iterable[Sides], is_reversed: bool = False) -> list[Difference]:
     rows = Unequal()
     for aspect, old, new in aspects:
         rows.add(aspect, *((new, old) if is_reversed else (old, new)))
@@ -83,8 +85,7 @@ def _of_contents(contents: Contents, gguf: GgufReading) -> Iterator[Sides]:
         if i not in texts
     }
     yield _sides("type", types)
-    yield "merges", *(gguf_tokens.merge_rows(contents, gguf) or ({}, {}))
-    scores = gguf_tokens.wrong_scores(contents, gguf) or {}
+    scores = gguf_tokens.wrong_scores(contents, gguf)
     yield _sides("score", {f"score of {quoted(text)}": pair for text, pair in scores.items()})
 
     roles = {}
@@ -112,8 +113,10 @@ def _notes(contents: Contents, gguf: GgufReading, tokenizer: Tokenizer) -> Itera
     left_out = [f"how ordinary text is normalized and split, which {gguf.built_by} does in its own code"]
     if contents.vocabulary is None:
         left_out.append("the ordinary tokens, since the folder has no vocabulary")
-    elif gguf_tokens.merge_rows(contents, gguf) is None and gguf_tokens.wrong_scores(contents, gguf) is None:
-        left_out += ["merges and scores, which only one side has"] * (gguf.model != "bert")
+    elif gguf.model != WORD_PIECE and not (
+        gguf_tokens.both_have_merges(contents, gguf) or gguf_tokens.both_have_scores(contents, gguf)
+    ):
+        left_out.append("merges and scores, which only one side has")
     if tokenizer.tokens.unnumbered:
         left_out.append(f"{some_tokens(tokenizer.tokens.unnumbered)}, for which the folder has no id")
     if flagged := [t.content for t in contents.added.values() if t.lstrip or t.rstrip or t.single_word]:
@@ -142,7 +145,8 @@ def _respelt(gguf: GgufReading, contents: Contents) -> Reading:
     ids = {(text if i in wrong else contents.texts.get(i, text)): i for text, i in gguf.vocabulary.ids.items()}
     table = {i: token for i, token in gguf.table.items() if i in wrong or i not in contents.texts}
     table |= {i: token for i, token in contents.added.items() if i not in wrong}
-    return dataclasses.replace(gguf, vocabulary=Vocabulary(ids), table=table)  # type: ignore[arg-type]
+    reading: Reading = gguf
+    return dataclasses.replace(reading, vocabulary=Vocabulary(ids), table=table)
 
 
 def _of_two_files(old: GgufReading, new: GgufReading) -> Iterator[Sides]:

@@ -50,7 +50,8 @@ def contents_of(tokens: TokenSet, base: AnyTokenizer | None, automatic_ids: Auto
     contents = Contents(added=tokens.table)
     templates = by_name(tokens.settings.get("chat_template"))
     if base:
-        contents.has_all_stops = isinstance(base, GgufTokenizer) or bool(model_configs.stop_ids(base.folder))
+        stop_ids = model_configs.stop_ids(base.folder)
+        contents.has_all_stops = isinstance(base, GgufTokenizer) or any(map(base.reading.text_of, stop_ids))
         if "chat_template" not in tokens.settings:
             templates = copies(base.folder).get(names.PROCESSOR_TEMPLATE, {})
     contents.templates = {keys.template_name(name): text for name, text in templates.items()}
@@ -66,6 +67,8 @@ def contents_of(tokens: TokenSet, base: AnyTokenizer | None, automatic_ids: Auto
         roles.setdefault("bos", roles["cls"])  # GGUF has no key for cls
     contents.role_ids = {r: tokens.ids[text] for r, text in roles.items() if r in keys.ROLE_KEYS and text in tokens.ids}
     stops = [*(roles[role] for role in ("eos", "eot", "eom") if role in roles), *tokens.stop]
+    if "cls" in roles and "eos" not in roles:  # an encoder, in whose config.json a stop id means nothing
+        stops, contents.has_all_stops = [], False
     contents.stop_ids = [tokens.ids[text] for text in dict.fromkeys(stops) if text in tokens.ids]
 
     if automatic_ids is not None:

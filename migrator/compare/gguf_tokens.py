@@ -4,6 +4,7 @@ from functools import cache
 from itertools import zip_longest
 
 from migrator.compare.gguf_contents import Contents
+from migrator.formats.gguf import keys
 from migrator.formats.sentencepiece_model import BYTE, CONTROL, NORMAL, UNUSED, USER_DEFINED
 from migrator.readers.llama_cpp import defaults
 from migrator.readers.llama_cpp.reader import GgufReading
@@ -77,12 +78,23 @@ def wrong_types(contents: Contents, gguf: GgufReading) -> dict[int, tuple[int, i
     return wrong
 
 
-def merge_rows(contents: Contents, gguf: GgufReading) -> tuple[dict[str, object], dict[str, object]] | None:
-    """The number of merges and the first that differs, on each side. None unless both sides have merges."""
-    stated = gguf.vocabulary.merge_lines
-    merges = contents.vocabulary.merges if contents.vocabulary is not None and stated is not None else None
-    if stated is None or merges is None:
-        return None
+def both_have_merges(contents: Contents, gguf: GgufReading) -> bool:
+    vocabulary = contents.vocabulary
+    return keys.MERGES in gguf.header.values and vocabulary is not None and vocabulary.merges is not None
+
+
+def both_have_scores(contents: Contents, gguf: GgufReading) -> bool:
+    return bool(contents.scores) and keys.SCORES in gguf.header.values and gguf.model not in defaults.BPE_MODELS
+
+
+def merge_rows(contents: Contents, gguf: GgufReading) -> tuple[dict[str, object], dict[str, object]]:
+    """Where the merges differ: on each side, their number and the first that is not the same."""
+    vocabulary = contents.vocabulary
+    if isinstance(vocabulary, GgufVocabulary) and vocabulary.has_merges_of(gguf.vocabulary):
+        return {}, {}
+    if vocabulary is None or not both_have_merges(contents, gguf):
+        return {}, {}
+    merges, stated = vocabulary.merges or [], gguf.vocabulary.merge_lines or []
     # A merge is one line here, so the converter spells a space within either half as byte-level BPE does.
     wanted = [f"{left.replace(' ', 'Ġ')} {right.replace(' ', 'Ġ')}" for left, right in merges]
     if wanted == stated:
@@ -94,10 +106,10 @@ def merge_rows(contents: Contents, gguf: GgufReading) -> tuple[dict[str, object]
     )
 
 
-def wrong_scores(contents: Contents, gguf: GgufReading) -> dict[str, tuple[float, float]] | None:
-    """None unless both sides have scores. Converters give added tokens a score of their own choosing."""
-    if not contents.scores or gguf.vocabulary.score_list is None or gguf.model in defaults.BPE_MODELS:
-        return None
+def wrong_scores(contents: Contents, gguf: GgufReading) -> dict[str, tuple[float, float]]:
+    """Converters give added tokens a score of their own choosing."""
+    if not both_have_scores(contents, gguf):
+        return {}
     ours, vocabulary = contents.scores, gguf.vocabulary
     return {
         text: (ours[text], score)

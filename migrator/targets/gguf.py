@@ -25,7 +25,10 @@ def build(source: Source) -> Output:
     tokens = source.tokens
     if flagged := [text for text, t in tokens.tokens.items() if t.lstrip or t.rstrip or t.single_word]:
         output.notes.append(f"GGUF cannot carry the flags of {some_tokens(flagged)}")
-    if lost := [role for role in tokens.roles if role not in {*keys.ROLE_KEYS, *keys.ROLE_ALIASES}]:
+    carried = {*keys.ROLE_KEYS, *keys.ROLE_ALIASES}
+    if tokens.roles.get("bos") in (None, tokens.roles.get("cls")):
+        carried.add("cls")  # as bos
+    if lost := [role for role in tokens.roles if role not in carried]:
         output.notes.append(f"GGUF has no key for {some(lost)}")
     return output
 

@@ -64,7 +64,7 @@ def test_a_kept_template_gets_the_new_name(source, make, onto):
 def test_new_tokens_take_unused_rows_and_are_matched_as_they_are_written(onto):
     tokens = ["<|é ▁x|>", {"token": "<|think|>", "special": False}]
     changed, notes = onto({"tokens": tokens}, g.byte_level(added={"[PAD260]": g.UNUSED, "[PAD261]": g.UNUSED}))
-    assert changed["token_type"][260:] == [g.CONTROL, g.USER_DEFINED] and "not been trained" in notes
+    assert changed["token_type"][260:] == [g.CONTROL, g.USER_DEFINED] and "may be untrained" in notes
     assert llama_cpp.tokenize(OUT, "<|é ▁x|><|think|>") == [260, 261]
 
 
@@ -94,8 +94,27 @@ def test_named_templates_replace_all_the_old_ones(onto):
 
 
 def test_automatic_bos_and_roles_follow_the_preset(onto):
-    changed, _ = onto({"roles": {"pad": "<|slot|>"}, "config": {"add_bos_token": False}})
+    changed, notes = onto({"roles": {"pad": "<|slot|>"}, "config": {"add_bos_token": False}})
     assert changed == {"padding_token_id": 311, "add_bos_token": False}
+    assert notes == "pad is now `<|slot|>` bos is no longer added to each text"
+
+
+def test_word_piece_keeps_its_own_spelling_and_has_no_stop_tokens(make, onto):
+    folder = make(f.bert(files={"config.json": {"model_type": "bert", "eos_token_id": 2}}))
+    texts = (folder / "vocab.txt").read_text().split()
+    types = [g.CONTROL if text.isupper() else g.NORMAL for text in texts]
+    spelt = [text if text.isupper() else text[2:] if "##" in text else f"▁{text}" for text in texts]
+    roles = {"bos_token_id": 4, "eos_token_id": 5, "seperator_token_id": 5, "unknown_token_id": 3, "mask_token_id": 6}
+    data = g.build({"model": "bert", "tokens": spelt, "token_type": types, "padding_token_id": 0} | roles)
+    assert onto(folder, data) == ({}, "the file needs no change") and verify(folder, OUT).differences == []
+    onto({"rename": {"[unused0]": "[NEW]"}}, data, base=folder)
+    assert llama_cpp.tokenize(OUT, "hello [NEW]") == [4, texts.index("hello"), 1, 5]
+
+
+def test_a_source_with_stop_tokens_and_no_eos_gives_the_file_its_eos(make, onto):
+    folder = make(f.generic(added=["<|endoftext|>", "<|e|>"], files={"generation_config.json": {"eos_token_id": 260}}))
+    changed, _ = onto(folder, g.byte_level({"eos_token_id": None}, {"<|e|>": g.CONTROL}))
+    assert changed == {"eos_token_id": 260}
 
 
 @pytest.mark.parametrize(("source", "rows"), [({"remove": ["<note>"]}, 312), ({"tokens": ["<|new|>"]}, 320)])

@@ -27,6 +27,8 @@ def role_ids(contents: Contents, gguf: GgufReading, dropped: Collection[str]) ->
     for role in _TURN_ENDS:
         if contents.has_all_stops and roles.get(role) not in {*contents.stop_ids, *gguf.stops_by_name}:
             roles.pop(role, None)
+    if contents.has_all_stops and contents.stop_ids and gguf.role_id("eos") not in contents.stop_ids:
+        roles["eos"] = contents.stop_ids[0]  # for a source that has stop tokens and no eos
     roles |= contents.role_ids
 
     sure = {token_id for token_id in gguf.stops_by_name if texts[token_id] not in defaults.RECENT_STOP_NAMES}

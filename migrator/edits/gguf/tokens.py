@@ -1,6 +1,6 @@
 """The token list, with its types and scores, once it holds the source's tokens."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from migrator.compare import gguf_tokens
 from migrator.compare.compatibility import is_reserved_slot
@@ -10,9 +10,10 @@ from migrator.formats.gguf import keys
 from migrator.formats.gguf.header import Changes
 from migrator.formats.gguf.values import Type, Value
 from migrator.formats.sentencepiece_model import BYTE, NORMAL, UNUSED
+from migrator.readers.llama_cpp.defaults import WORD_PIECE
 from migrator.readers.llama_cpp.reader import GgufReading
 from migrator.readers.llama_cpp.vocabulary import MATCHED_TYPES, filler
-from migrator.wording import counted, quoted, some, some_tokens
+from migrator.wording import counted, quoted, some_tokens
 
 # What llama.cpp's converter gives a token that no merge is to make.
 _ADDED_SCORE = -1000
@@ -40,7 +41,7 @@ class TokenList:
         for token_id in {*self._wrong, *gguf_tokens.wrong_types(contents, gguf), *reflagged}:
             if token_id in contents.texts:
                 self.types[token_id] = contents.types.get(token_id, (NORMAL,))[0]
-                if token_id in self._wrong or gguf.model == "bert":
+                if token_id in self._wrong or gguf.model == WORD_PIECE:
                     self.texts[token_id] = gguf_tokens.spelling(contents, token_id, gguf)
             elif token_id < length:
                 self.texts[token_id], self.types[token_id] = filler(token_id), UNUSED
@@ -65,25 +66,13 @@ class TokenList:
             changes[size_key] = Value.of(Type.UINT32, length)
         return changes
 
-    def notes(self) -> Iterator[str]:
-        old, length = self._old, len(self.texts)
-        if renamed := [f"{quoted(was)} to {quoted(now)}" for was, now in self.renames.items()]:
-            yield f"renamed {some(renamed)}"
-        if new := [now for now, was in self._wrong.values() if now and not was]:
-            yield f"given unused rows, which the model has not been trained on: {some_tokens(new)}"
-        gone = {i for i, (now, _) in self._wrong.items() if not now} | set(range(length, len(old.texts)))
-        if dropped := [old.texts[i] for i in sorted(gone - old.fillers)]:
-            yield f"dropped {some_tokens(dropped)}, which the source does not have"
-        if length != len(old.texts):
-            yield f"the list now has {counted(length, 'token')}, not {len(old.texts):,}"
-
     def _refuse_other_vocabulary(self) -> None:
         place, cause = self._gguf.header.place, "the source has another vocabulary"
         if foreign := [token_id for token_id in self._wrong if not self._may_replace(token_id)]:
             ours, theirs = (quoted(text) if text else "nothing" for text in self._wrong[foreign[0]])
             more = f", and {counted(len(foreign) - 1, 'more id')} differ" if len(foreign) > 1 else ""
             raise TokmigError(f"{cause}: id {foreign[0]} is {ours} there and {theirs} here{more}", place, _OWN_SOURCE)
-        if any(gguf_tokens.merge_rows(self._contents, self._gguf) or ()):
+        if any(gguf_tokens.merge_rows(self._contents, self._gguf)):
             raise TokmigError(f"{cause}: its merges are not this file's", place, _OWN_SOURCE)
         ordinary = {was for i, (_, was) in self._wrong.items() if was and self._old.types[i] == NORMAL}
         for left, right in (self._old.merges or ()) if ordinary else ():

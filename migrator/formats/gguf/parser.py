@@ -11,9 +11,6 @@ from migrator.formats.gguf.values import ARRAY_HEAD, CODES, LENGTH, Type, Value
 from migrator.formats.jsontext import LFS_POINTER
 from migrator.wording import quoted
 
-GGUF_ENTRIES = 100_000
-GGUF_ITEMS = 4_000_000
-
 _VERSIONS = (2, 3)
 _LONGEST_NAME = 2**16 - 1
 _MOST_DIMENSIONS = 4
@@ -39,7 +36,7 @@ class _Parser:
     def __init__(self, stream: BinaryIO, place: str, file_size: int) -> None:
         self._stream, self._place, self._file_size = stream, place, file_size
         self._data, self._at = bytearray(), 0
-        self._items_left = GGUF_ITEMS
+        self._items_left = limits.GGUF_ITEMS
         self._reading = "its start"
 
     def header(self) -> Header:
@@ -77,8 +74,8 @@ class _Parser:
             raise FileError("this GGUF file is big-endian, which tokmig does not read", self._place, hint)
         if version not in _VERSIONS:
             raise FileError(f"this is GGUF version {version}, and tokmig reads versions 2 and 3", self._place)
-        self._check_count(tensor_count, "tensors", GGUF_ENTRIES)
-        self._check_count(key_count, "keys", GGUF_ENTRIES)
+        self._check_count(tensor_count, "tensors", limits.GGUF_ENTRIES)
+        self._check_count(key_count, "keys", limits.GGUF_ENTRIES)
         return version, tensor_count, key_count
 
     def _tensor(self) -> tuple[str, Tensor]:
@@ -109,10 +106,12 @@ class _Parser:
             for _ in range(count):
                 number, items = self._take(ARRAY_HEAD.format)
                 item_type = self._type(number)
-                self._check_count(items, "items", GGUF_ENTRIES if item_type is Type.ARRAY else GGUF_ITEMS)
+                self._check_count(items, "items", limits.GGUF_ENTRIES if item_type is Type.ARRAY else limits.GGUF_ITEMS)
                 self._items_left -= items
                 if self._items_left < 0:
-                    raise LimitError(f"the lists here are over the limit of {GGUF_ITEMS:,} items in all", self._place)
+                    raise LimitError(
+                        f"the lists here are over the limit of {limits.GGUF_ITEMS:,} items in all", self._place
+                    )
                 self._skip(item_type, items, depth + 1)
         else:
             self._at += count * struct.calcsize(f"<{CODES[kind]}")

@@ -7,7 +7,7 @@ from migrator.errors import FileError
 from migrator.formats.chat_templates import inline_template
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.folder import GgufFolder
-from migrator.formats.gguf.header import Header
+from migrator.formats.gguf.header import Changes, Header
 from migrator.formats.sentencepiece_model import CONTROL, NORMAL, USER_DEFINED
 from migrator.model import Token
 from migrator.readers.llama_cpp import defaults
@@ -36,6 +36,11 @@ class GgufReading(Reading):
     # Those that end generation by their text alone.
     stops_by_name: set[int]
 
+    def changed(self, changes: Changes) -> "GgufReading":
+        """The reading once the header has these changes."""
+        keeps_vocabulary = changes.keys().isdisjoint([keys.TOKENS, keys.TYPES, keys.SCORES, keys.MERGES])
+        return reading_of(self.header.changed(changes), self.vocabulary if keeps_vocabulary else None)
+
     def role_id(self, role: str) -> int | None:
         return self.role_ids.get(role)
 
@@ -49,12 +54,12 @@ def read_gguf(folder: GgufFolder) -> GgufReading:
     return folder.remember(LLAMA_CPP, lambda: reading_of(header))
 
 
-def reading_of(header: Header) -> GgufReading:
+def reading_of(header: Header, vocabulary: GgufVocabulary | None = None) -> GgufReading:
     if keys.TOKENS not in header.values:
         kind = header.get("general.type", str, "model")
         hint = "" if kind == "model" else f"Its type is `{kind}`; name the model's own file"
         raise FileError("this GGUF file holds no tokenizer", header.place, hint)
-    vocabulary, model = GgufVocabulary(header), header.get(keys.MODEL, str, "")
+    vocabulary, model = vocabulary or GgufVocabulary(header), header.get(keys.MODEL, str, "")
     pre_tokenizer = header.get(keys.PRE_TOKENIZER, str, "") if model in defaults.BPE_MODELS else ""
     pre_tokenizer = "gemma4" if model == "gemma4" else pre_tokenizer
     usual = defaults.DEFAULTS.get(model, defaults.Defaults({}))

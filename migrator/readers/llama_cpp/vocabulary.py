@@ -56,6 +56,9 @@ class GgufVocabulary(Vocabulary):
         others = self.fillers.union(self.added)
         return next((i + 1 for i in reversed(range(len(self.texts))) if i not in others), 0)
 
+    def has_merges_of(self, other: "GgufVocabulary") -> bool:
+        return self._header.values.get(keys.MERGES) == other._header.values.get(keys.MERGES)
+
     @cached_property
     def merge_lines(self) -> list[str] | None:
         return self._header.get_list(keys.MERGES, str)
