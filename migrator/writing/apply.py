@@ -127,14 +127,14 @@ class Writer:
         """None where the journal is on another file system, so that the file would have to be copied."""
         if os.stat(self.journal.make_folder("moved")).st_dev != status.st_dev:
             return None
-        return os.path.join(self.journal.make_folder("moved", self.run), journal.folder_key(os.path.abspath(path)))
+        return os.path.join(self.journal.home, "moved", self.run, journal.folder_key(os.path.abspath(path)))
 
     def _settle_moved_files(self, plan: Plan, record: Record) -> list[str]:
         notes = []
         for change, entry in zip(plan.changes, record.files, strict=True):
             if entry.kept_at and isinstance(change.before, OnDisk):
                 if os.path.isabs(entry.kept_at):
-                    journal_size.make_room_for_moved_files(self.journal.home, self.run)
+                    self.journal.make_room_for_moved_files(self.run)
                 elif record.action == "command" and not change.before.is_users:  # superseded output
                     disk.remove(os.path.join(record.folder, entry.kept_at))
                 else:
@@ -182,7 +182,9 @@ def _swap(plan: Plan, record: Record, overwritten: set[str]) -> None:
     for change, entry in sorted(zip(plan.changes, record.files, strict=True), key=lambda pair: _turn(pair[0])):
         path = plan.path_of(change)
         if entry.kept_at:
-            os.replace(path, os.path.join(record.folder, entry.kept_at))
+            kept = os.path.join(record.folder, entry.kept_at)
+            os.makedirs(os.path.dirname(kept), exist_ok=True)
+            os.replace(path, kept)
         if change.after is None:
             disk.remove(path)
         elif isinstance(change.after, OnDisk):

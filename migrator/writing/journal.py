@@ -73,6 +73,10 @@ class Journal:
             journal_size.count(self.home, sum(entry.size or 0 for entry in record.files))
             os.replace(pending, os.path.join(run, os.path.basename(pending)))
 
+    def make_room_for_moved_files(self, run: str) -> None:
+        """Another run that is under way, or was killed, needs its files in order to roll back."""
+        journal_size.make_room_for_moved_files(self.home, {run, *(record.run for _, record in self.pending())})
+
     def drop(self, path: str) -> None:
         """Forgets a record that has been taken back."""
         with suppress(FileNotFoundError):

@@ -59,11 +59,11 @@ def _forget_output_before(home: str, run: str) -> None:
                 os.remove(path)
 
 
-def make_room_for_moved_files(home: str, current_run: str) -> None:
+def make_room_for_moved_files(home: str, unfinished_runs: set[str]) -> None:
     """Files that were moved into the journal have a bound of their own, so that weights never push records out."""
     total, shelf = 0, os.path.join(home, "moved")
     for run in sorted(names_in(shelf), reverse=True):
-        if run != current_run:
+        if run not in unfinished_runs:
             size = _size_of(path := os.path.join(shelf, run))
             if size > _BLOCK and total + size <= limits.JOURNAL_BYTES:
                 total += size

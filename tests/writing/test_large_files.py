@@ -4,6 +4,7 @@ import errno
 import itertools
 import os
 import shutil
+import signal
 import tracemalloc
 from pathlib import Path
 from types import SimpleNamespace
@@ -158,3 +159,18 @@ def test_a_kill_at_any_step_leaves_no_half_file_and_can_be_undone(killed, before
         undo(OUT)
         assert f.snapshot(OUT) == before, step
     assert step > 8
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_the_weights_of_an_unfinished_run_are_not_dropped_to_make_room(weights, monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "JOURNAL_BYTES", 100_000)
+    write(weights(b"a" * 200_000))
+    before = f.snapshot(OUT)
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "complete", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+        assert killed_at(-1, lambda: write(weights()))
+    with monkeypatch.context() as patch:
+        patch.chdir(f.write(tmp_path / "elsewhere", {"file": ""}))
+        write(weights(b"b"))
+        write(weights(b"c"))
+    assert undo(OUT)[0].status == "restored" and f.snapshot(OUT) == before
