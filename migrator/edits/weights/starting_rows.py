@@ -64,7 +64,7 @@ def starting_rows(
             kept += [] if is_fresh else [text]
         else:
             # A rename keeps its row. Otherwise the id's old token was removed, and its row means nothing here.
-            is_fresh = source.renames.get(old) != text
+            is_fresh = old not in source.renames and release.reading.id_of(old) != token_id
         if is_fresh:
             plan.fresh[token_id] = text
         elif has_words:
