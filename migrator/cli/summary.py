@@ -95,7 +95,7 @@ class MigrateSummary(Summary):
             if self._portable[False]:
                 yield Row(self._portable[False], "not portable; each one's notes say why")
         elif self._portable[False]:
-            yield Row(self._portable[False], "that readers still disagree on", self._to_make_portable())
+            yield Row(self._portable[False], "where readers still disagree", self._to_make_portable())
 
     def lines(self) -> list[str]:
         if self.count == 1 and self._portable[False] and not self._made_portable:

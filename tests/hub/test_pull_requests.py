@@ -86,3 +86,15 @@ def test_after_ctrl_c_the_request_in_hand_is_reported_and_no_other_opened(run, h
     done = run("migrate", "hf://org/a", "hf://org/pipeline", "--pr", "--yes", program=("-c", CTRL_C_WHILE_OPENING))
     assert done.returncode == 130 and len(hub.pull_requests) == done.stdout.count("opened: ") == 1
     assert "2 would migrate, 1 migrated" in done.stderr and "undo" not in done.stderr
+
+
+def test_a_portable_request_says_what_changes_and_does_not_wait_for_a_plain_one(run, hub, make):
+    hub.repositories["org/old"] = {
+        name: data for name, data in f.snapshot(make(f.gpt2())).items() if name != f.TOKENIZER
+    }
+    for options in ([], ["--portable"], ["--portable"]):
+        run("migrate", "hf://org/old", "--pr", "--yes", *options)
+    plain, portable = hub.pull_requests
+    assert "portable" not in plain["summary"] + plain["description"] and "portable" in portable["summary"]
+    assert f.TOKENIZER in portable["files"] and "- Writes `tokenizer.json`" in portable["description"]
+    assert "may now give other ids" in portable["description"] and "now portable" in portable["description"]

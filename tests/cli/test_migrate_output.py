@@ -1,0 +1,41 @@
+"""What `migrate` says about readers that disagree."""
+
+import json
+import re
+import shlex
+
+import pytest
+
+from tests import folders as f
+
+
+@pytest.fixture
+def tree(make):
+    make(f.generic({f.DECODER: {}}), "my tree/fine")
+    make({name: data for name, data in f.gpt2().items() if name != f.TOKENIZER}, "my tree/old")
+    make({f.CONFIG: {"tokenizer_class": "LlamaTokenizer", f.DECODER: {}}}, "my tree/hollow")
+    return "my tree"
+
+
+@pytest.mark.parametrize("arguments", [["my tree"], ["my tree/old"], ["my tree", "--out", "copy"]], ids=" ".join)
+def test_plain_migrate_counts_them_and_gives_a_command_that_mends_them(arguments, tree, tokmig):
+    said = tokmig("migrate", *arguments).stderr
+    line = re.search(r"(?: 1  where readers|^Readers) still disagree.*\(next: tokmig (.+)\)$", said, re.MULTILINE)
+    assert "old: portable" in tokmig(*shlex.split(line[1])).stdout
+
+
+def test_portable_gives_each_folders_verdict_and_counts_them(tree, tokmig):
+    done = tokmig("migrate", tree, "--portable", "--report", "report.md")
+    assert dict(re.findall(r"my tree/(\w+): ((?:not )?portable)", done.stdout)) == {
+        "fine": "portable",
+        "hollow": "not portable",
+        "old": "portable",
+    }
+    assert "2  portable\n" in done.stderr and "1  not portable" in done.stderr
+    with open("report.md") as report:
+        assert "- `my tree/old`: migrated, portable" in report.read()
+
+
+def test_json_says_false_too(tree, tokmig):
+    lines = map(json.loads, tokmig("migrate", tree, "--portable", "--json").stdout.splitlines())
+    assert [line["portable"] for line in lines] == [True, False, True]
