@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from migrator.errors import WriteError
 from migrator.formats import names
 from migrator.formats.large_file import StreamedFile
-from migrator.writing import disk, journal, journal_size, links, lock, streaming
+from migrator.writing import disk, journal, links, lock, streaming
 from migrator.writing.fingerprints import fingerprints, that_differ
 from migrator.writing.journal import Journal
 from migrator.writing.metadata import is_another_users, metadata_of
