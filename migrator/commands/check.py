@@ -8,15 +8,16 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from migrator import targets
+from migrator.compare.portability import verdict_of
 from migrator.compare.proof import Edit
-from migrator.errors import TokmigError
+from migrator.errors import FileError, TokmigError
 from migrator.formats import jsontext, names
 from migrator.formats.gguf.folder import GgufFolder
 from migrator.locations.batch import attempt, run_batch
 from migrator.locations.locate import Paths, as_list, locate_all
 from migrator.locations.location import Location
 from migrator.preset.source import open_source, preset_path
-from migrator.results import Finding, Result
+from migrator.results import Agreement, Finding, Result
 from migrator.rules import runner
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.writing.delivery import Delivery
@@ -66,6 +67,8 @@ class Check:
             if isinstance(checked.folder, GgufFolder) and not broken and not checked.folder.has_tokenizer:
                 notes.append("this GGUF file holds no tokenizer")
             result = Result(location.place, _status(findings), notes=notes, findings=findings, fixed=fixed)
+            if not isinstance(checked.folder, GgufFolder):
+                result.portable, result.readers = _verdict(checked)
             # A damaged vocabulary is a finding like any other. Any other broken file leaves the check undone.
             if broken and not any(finding.rule == "vocabulary-missing" for finding in findings):
                 result.fail(broken)
@@ -87,6 +90,14 @@ def _is_preset(path: str) -> bool:
         return preset_path(path) is not None
     except (TokmigError, OSError):  # reported when it is opened as a tokenizer
         return False
+
+
+def _verdict(checked: CheckedFolder) -> tuple[bool, dict[str, Agreement]]:
+    try:
+        verdict = verdict_of(checked.folder)
+    except FileError:  # which is among the findings
+        return False, {}
+    return verdict.portable, verdict.readers
 
 
 def _status(findings: list[Finding]) -> str:

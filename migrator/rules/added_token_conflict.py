@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from migrator.formats import names, spelling
+from migrator.results import Severity
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import counted, quoted, some, some_tokens
@@ -16,15 +17,18 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         return
     decoder = {i: token.content for i, token in checked.folder[names.CONFIG].parsed(spelling.decoder_of).items()}
     stated = {token_id: token.content for token_id, token in file.added}
-    clashes = [token_id for token_id, text in decoder.items() if stated.get(token_id, text) != text]
+    clashes = [token_id for token_id, text in decoder.items() if text and stated.get(token_id, text) != text]
     if clashes:
         first = clashes[0]
         evidence = f"id {first} is {quoted(decoder[first])} here and {quoted(stated[first])} in {names.TOKENIZER}"
         more = f" ({counted(len(clashes), 'such id')})" if len(clashes) > 1 else ""
-        yield Problem(names.CONFIG, evidence + more, "The token's id depends on the loader", _ADVICE)
+        severity: Severity = "error" if checked.readings.working else "warning"  # its own code may settle it
+        yield Problem(
+            names.CONFIG, evidence + more, "One of the two tokens gets another id than is stated", _ADVICE, severity
+        )
 
     in_file, in_decoder = set(stated.values()), set(decoder.values())
-    if absent := [text for i, text in decoder.items() if i not in stated and text not in in_file]:
+    if absent := [text for i, text in decoder.items() if text and i not in stated and text not in in_file]:
         has_no_id = any(file.vocabulary.id_of(text) is None for text in absent)
         harm = "`tokenizers`, transformers.js and gguf " + (
             "have no id for it" if has_no_id else "may split it in text"

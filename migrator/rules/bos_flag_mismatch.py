@@ -35,7 +35,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         evidence = (
             f"`add_{role}_token` is {str(not adds).lower()}, but the post-processor adds {'' if adds else 'no '}{role}"
         )
-        harm = f"Whether a text gets {role} depends on the loader"
+        harm = f"A GGUF goes by the flag and `tokenizers` by the post-processor, so only one of them adds {role}"
         yield Problem(names.CONFIG, evidence, harm, "Make them agree; the fix keeps what 4.57 does")
 
 

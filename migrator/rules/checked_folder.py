@@ -13,6 +13,7 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.spelling import decoder_of
 from migrator.formats.tokenizer_json import TokenizerJson
+from migrator.readers.encoder import load_error
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import sources
@@ -76,9 +77,10 @@ class CheckedFolder:
     def tokenizer_json(self) -> TokenizerJson | None:
         return sources.tokenizer_json(self.folder)
 
-    @property
-    def tokenizer_json_loads(self) -> bool:
-        return True
+    @cached_property
+    def load_error(self) -> str | None:
+        """What `tokenizers` says to tokenizer.json, if it refuses it."""
+        return load_error(file) if (file := self.tokenizer_json) else None
 
     @property
     def knows_class(self) -> bool:

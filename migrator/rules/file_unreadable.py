@@ -1,4 +1,4 @@
-"""Loaders parse these files as UTF-8 JSON, and `tokenizers` demands every field of an added token."""
+"""Loaders parse these files as plain UTF-8 JSON."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,6 @@ from migrator.compare.proof import Allow, Aspect
 from migrator.errors import FileError
 from migrator.formats import names, spelling
 from migrator.formats.folder import Changes, File, Folder
-from migrator.model import FLAGS
-from migrator.readers.failures import Cause
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Fix, Problem, Rule, evidence_of
 
@@ -51,23 +49,6 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
             ):
                 evidence, harm = f"`{key}` holds text, not a number", "`generate` raises on it"
                 yield Problem(names.GENERATION_CONFIG, evidence, harm, "Write the id without quotes", fixable=False)
-        yield from _in_tokenizer_json(checked)
-
-
-def _in_tokenizer_json(checked: CheckedFolder) -> Iterator[Problem]:
-    try:
-        file = checked.tokenizer_json
-        entries = file.document["added_tokens"] if file and file.added else []
-        failures = checked.failures(Cause.NEW_FORMAT)
-    except FileError:  # vocabulary-missing reports it
-        return
-    if lacking := next((flag for entry in entries for flag in FLAGS if flag not in entry), None):
-        harm = "`tokenizers` refuses the file, and so does every fast tokenizer"
-        yield Problem(names.TOKENIZER, f"an added token lacks `{lacking}`", harm, "Add the field", fixable=False)
-    for _, loaders in failures:
-        harm = f"transformers {loaders} cannot read it"
-        advice = "Ship the file as `tokenizers` 0.x saves it"
-        yield Problem(names.TOKENIZER, "this is format 2.0, from `tokenizers` 1.0", harm, advice, fixable=False)
 
 
 def fix(checked: CheckedFolder) -> Fix:
@@ -76,4 +57,4 @@ def fix(checked: CheckedFolder) -> Fix:
     return Fix(checked.folder.with_changes(saved), allowed)
 
 
-RULE = Rule("a JSON file is broken, or is in an encoding or format that loaders refuse", "error", find, fix, order=10)
+RULE = Rule("a JSON file is broken, or is in an encoding that loaders refuse", "error", find, fix, order=10)

@@ -17,7 +17,7 @@ def _stated(checked: CheckedFolder) -> dict[str, list[tuple[int, str]]]:
         found[names.TOKENIZER] = [(token_id, token.content) for token_id, token in file.added]
     if checked.has_decoder:
         found[names.CONFIG] = [
-            (i, token.content) for i, token in folder[names.CONFIG].parsed(spelling.decoder_of).items()
+            (i, token.content) for i, token in folder[names.CONFIG].parsed(spelling.decoder_of).items() if token.content
         ]
     elif names.ADDED in folder:
         found[names.ADDED] = [(i, text) for text, i in folder[names.ADDED].parsed(spelling.added_ids_of).items()]

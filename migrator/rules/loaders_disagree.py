@@ -1,32 +1,64 @@
-"""The two generations differ in class defaults, and in how they merge the legacy files."""
+"""Each reader builds its own pipeline from the same files, so their ids are compared by encoding with each."""
 
 from collections.abc import Iterator
 
-from migrator.compare.readings import unequal
+from migrator.compare.portability import verdict_of
+from migrator.compare.trial import Disagreement
 from migrator.formats import names
-from migrator.readers.transformers.versions import (
-    DEFAULT_LOADERS,
-    REFERENCES,
-)
+from migrator.readers.transformers import classes
+from migrator.results import Example
+from migrator.rules import portable_fix
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
+from migrator.wording import some
+
+
+def _problem(alike: list[Disagreement], reference: str, can_fix: bool) -> Problem:
+    """One finding for the readers that differ from the reference in the same way."""
+    first = alike[0]
+    readers = some(f"{one.reader} alone" if one.reader == names.TOKENIZER else one.reader for one in alike)
+    evidence = f"against transformers {reference}, {'each of ' if len(alike) > 1 else ''}{readers} {first.detail}"
+    if first.kind == "unknown":
+        advice = "Compare them on texts of your own"
+        return Problem(
+            names.CONFIG, evidence, "The folder is not shown to be portable", advice, "advice", fixable=False
+        )
+    ids = {reader: found for one in alike if one.example for reader, found in one.example.ids.items()}
+    harm = (
+        "What the model wrote reads otherwise in one than in the other"
+        if first.kind == "text"
+        else "A model that was trained with one gets other input from the other"
+    )
+    advice = (
+        f"{portable_fix.ADVICE}, which keeps what {reference} does" if can_fix else "Train and serve with the same one"
+    )
+    return Problem(
+        names.CONFIG,
+        evidence,
+        harm,
+        advice,
+        fixable=can_fix,
+        example=first.example and Example(first.example.text, ids),
+    )
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
-    working = checked.readings.working
-    old, new = (
-        next((working[one] for one in reversed(DEFAULT_LOADERS) if one.generation == g and one in working), None)
-        for g in REFERENCES
-    )
-    if not (old and new):
+    verdict = verdict_of(checked.folder)
+    if verdict.reference is None:
         return
-    rows = unequal(old, new, with_vocabulary=False)
-    if differences := rows.without(set(rows.old) - {"role", "id", "flags"}).differences():
-        told = [f"{d.subject}: {d.old} in {old.loader.name}, {d.new} in {new.loader.name}" for d in differences[:2]]
-        more = f"; and {len(differences) - 2} more" if len(differences) > 2 else ""
-        harm = "A model trained with one may get other input from the other"
-        advice = "Train and serve with the same one. A release that adds or renames a token reads alike in both"
-        yield Problem(names.CONFIG, "; ".join(told) + more, harm, advice)
+    groups: dict[str, list[Disagreement]] = {}
+    for one in verdict.disagreements:
+        if one.kind != "fails":  # which another rule reports, by its cause
+            groups.setdefault(one.detail, []).append(one)
+    can_fix = checked.reading.verified and not classes.has_own_code(checked.folder)
+    yield from (_problem(alike, verdict.reference, can_fix) for alike in groups.values())
 
 
-RULE = Rule("4.x and 5.x read roles, ids or flags differently", "warning", find, order=50)
+RULE = Rule(
+    "two readers give other ids, decoded text, role ids or length",
+    "warning",
+    find,
+    portable_fix.fix,
+    asks=True,
+    order=50,
+)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from migrator.formats import jsontext, names
+from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.merges import with_merges
 from migrator.rules.rule import Problem, Rule
 
 
@@ -20,8 +21,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 def fix(checked: CheckedFolder) -> Folder:
     file = checked.tokenizer_json
     assert file
-    merges = jsontext.dump(list(map(" ".join, file.vocabulary.merges or ()))).rstrip().replace(b"\n", b"\n    ")
-    return checked.folder.with_changes({names.TOKENIZER: file.rewritten({}, merges=merges)})
+    return with_merges(checked.folder, file, {}, list(map(" ".join, file.vocabulary.merges or ())))
 
 
 RULE = Rule("merges are pairs, which 4.44 cannot read", "advice", find, fix, asks=True, order=28)

@@ -21,7 +21,7 @@ def _stated(processor: Json) -> Iterator[tuple[str, int]]:
 def _stale(checked: CheckedFolder) -> dict[tuple[str, int], int]:
     """For each token that the post-processor numbers wrongly, the id that the same file gives it in text."""
     file = checked.tokenizer_json
-    if file is None or not checked.tokenizer_json_loads:
+    if file is None or checked.load_error:
         return {}
     added = {token.content: token_id for token_id, token in file.added}
     found = {}

@@ -21,12 +21,22 @@ _NEED_A_BASE = (
     "tokenizer-class-unportable",
     "decoder-missing",
     "loaders-disagree",
+    "tokenizer-json-missing",
     "map-object-list",
 )
 
 
+# A release leaves these files as its base has them, and reading them whole is slow.
+_ONLY_OF_THE_BASE = ("vocabulary-copies-differ", "vocabulary-repeats", "case-mismatch")
+_MERGED_INTO = {"class-overrides-pipeline": "loaders-disagree"}
+
+
 def chosen(select: Collection[str], ignore: Collection[str]) -> list[str]:
     for name in (*select, *ignore):
+        if name in _MERGED_INTO:
+            raise TokmigError(
+                f"the rule {quoted(name)} is now part of `{_MERGED_INTO[name]}`", hint="Name that one instead"
+            )
         if name not in rules.registry():
             raise TokmigError(f"there is no rule {quoted(name)}", hint=suggest(name, rules.registry()))
     return [name for name in rules.registry() if (name in select or not select) and name not in ignore]
@@ -119,6 +129,7 @@ def check_output(
     names = rules.registry() if names is None else names
     if release:
         checked = CheckedFolder(release.folder)
+        names = [name for name in names if name not in _ONLY_OF_THE_BASE]
     else:
         checked = CheckedFolder(Folder(place, {}).with_changes(files))
         names = [name for name in names if name not in _NEED_A_BASE]

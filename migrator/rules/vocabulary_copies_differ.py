@@ -38,7 +38,7 @@ def _first_difference(name: str, checked: CheckedFolder, file: TokenizerJson) ->
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     file, slow = checked.tokenizer_json, checked.readings.working.get(SLOW)
-    if file is None or slow is None or not slow.verified or not checked.tokenizer_json_loads:
+    if file is None or slow is None or not slow.verified or checked.load_error:
         return
     for name in (names.VOCAB_JSON, names.VOCAB_TXT, names.MERGES):
         if name in checked.folder and name in slow.cls.files.values() and not checked.folder[name].is_pointer:

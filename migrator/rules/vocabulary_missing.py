@@ -8,7 +8,7 @@ from migrator.formats import jsontext, names, sentencepiece_model
 from migrator.formats.folder import File
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import LineVocabulary, Merge, json_vocabulary, merges_of
+from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers import classes
@@ -17,8 +17,8 @@ from migrator.readers.transformers.versions import (
     SLOW,
 )
 from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.merges import broken_merge
 from migrator.rules.rule import Problem, Rule, evidence_of
-from migrator.wording import quoted
 
 _AGAIN = "Download or copy it again"
 
@@ -65,8 +65,8 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
     if file.name == names.TOKENIZER:
         parsed = file.parsed(TokenizerJson)
         _ = parsed.added, stated_automatic_ids(parsed)
-        prefix = str(parsed.document["model"].get("continuing_subword_prefix") or "")
-        _check_merges(parsed.vocabulary.merges or [], parsed.vocabulary.ids, len(prefix), file)
+        if checked.load_error:  # otherwise the tables are sound, and need not be parsed
+            _ = parsed.vocabulary.ids, parsed.vocabulary.merges
     elif file.name == names.VOCAB_JSON:
         file.parsed(json_vocabulary)
     elif file.name == names.VOCAB_TXT:
@@ -74,17 +74,11 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
     elif file.name == names.MERGES and names.TOKENIZER not in checked.folder:
         # Python-only classes each have a format of their own for this file.
         best = checked.readings.best
-        if best and best.verified and best.cls.rust and best.knows_vocabulary:
-            _check_merges(file.parsed(merges_of), best.vocabulary.ids, 0, file)
+        is_usual = best and best.verified and best.cls.rust and best.knows_vocabulary
+        if best and is_usual and (cause := broken_merge(file.parsed(merges_of), best.vocabulary.ids)):
+            raise FileError(cause, file.place)
     elif sentencepiece_model.is_piece_model(file):
         file.parsed(SentencePieceModel)
-
-
-def _check_merges(merges: list[Merge], ids: dict[str, int], prefix: int, file: File) -> None:
-    for left, right in merges:
-        if not (left in ids and right in ids and left + right[prefix:] in ids):
-            merge = quoted(f"{left} {right}".strip())
-            raise FileError(f"the merge {merge} is cut off, or not of two tokens of the vocabulary", file.place)
 
 
 RULE = Rule("the class needs a vocabulary and it is absent, cut off or a Git LFS pointer", "error", find, order=12)

@@ -69,6 +69,7 @@ def with_tokenizer_json(files, **members):
 
 PAIRS = {"model": f.byte_bpe()[f.TOKENIZER]["model"] | {"merges": [["h", "e"]]}}
 LLAMA_JSON = {f.TOKENIZER: f.piece_bpe(f.llama()["tokenizer.model"], ["<unk>", "<s>", "</s>"])}
+SPACED = {"type": "BPE", "vocab": {"a": 0, "b": 1, " ": 2, "ab": 3, "ab ": 4}, "merges": ["a b", "ab  "]}
 LOWER_CASE = {"normalizer": {"type": "Lowercase"}}
 
 CASES = [
@@ -238,6 +239,59 @@ CASES = [
         "the merge `Ġ`",
         fails_in("5.27"),
     ),
+    Case(
+        "tokenizer-json-invalid",
+        with_tokenizer_json(f.generic(), model=SPACED, pre_tokenizer=None),
+        with_tokenizer_json(f.generic(), model=SPACED | {"merges": [["a", "b"], ["ab", " "]]}, pre_tokenizer=None),
+        "the merge `ab  ` cannot be split",
+        fails_in("5.27"),
+        fixed=True,
+    ),
+    Case(
+        "tokenizer-json-invalid",
+        with_tokenizer_json(f.generic(), added_tokens=[{"id": 260, "content": "<a>", "special": True}]),
+        f.generic(added=["<a>"]),
+        "lacks `lstrip`",
+        fails_in("4.57"),
+        fixed=True,
+    ),
+    Case(
+        "tokenizer-json-invalid",
+        with_tokenizer_json(f.generic(), model=SPACED | {"merges": ["a c"]}),
+        with_tokenizer_json(f.generic(), model=SPACED | {"merges": ["a b"]}),
+        "the merge `a c`",
+        fails_in("4.57"),
+    ),
+    Case(
+        "tokenizer-json-invalid",
+        f.generic(normalizer={"type": "Replace", "pattern": {"Regex": "("}, "content": ""}),
+        f.generic(normalizer={"type": "Replace", "pattern": {"String": "("}, "content": ""}),
+        "loading it gives",
+        fails_in("4.57"),
+    ),
+    Case(
+        "loader-fails",
+        f.llama({"tokenizer_class": "CamembertTokenizer"}, LLAMA_JSON),
+        f.llama(files=LLAMA_JSON),
+        "builds a Unigram model",
+        fails_in("5.27"),
+        fixed=True,
+    ),
+    Case(
+        "loader-fails",
+        f.gpt2(files={"config.json": {"model_type": "gpt2", "vocab_size": "260"}}),
+        f.gpt2(files={"config.json": {"model_type": "gpt2", "vocab_size": 260}}),
+        "`vocab_size`",
+        fails_in("5.27"),
+    ),
+    Case("tokenizer-json-missing", f.without(f.bert(), f.TOKENIZER), f.bert(), "--portable", fixed=True),
+    Case(
+        "slow-class-disagrees",
+        f.llama(add_dummy_prefix=False),
+        f.llama({"add_prefix_space": False}, add_dummy_prefix=False),
+        "no space before a text",
+        encodes_unlike("4.57", "4.57-slow", "hello world"),
+    ),
     Case("slow-files-missing", f.without(f.bert(), "vocab.txt"), f.bert(), "vocab.txt", fails_in("4.57-slow")),
     Case(
         "file-unreadable",
@@ -265,19 +319,20 @@ CASES = [
         True,
     ),
     Case(
-        "class-overrides-pipeline",
+        "loaders-disagree",
         with_tokenizer_json(f.gpt2(), **LOWER_CASE),
         f.generic(**LOWER_CASE),
-        "`Lowercase()` with `none`",
+        "each of 5.0 and 5.27 gives other ids",
         encodes_unlike("4.57", "5.27", "HE"),
         fixed=True,
     ),
     Case(
         "loaders-disagree",
         f.generic({f.LIST: []}, files={f.MAP: {f.LIST: ["<a>"]}}),
-        f.generic(files={f.MAP: {f.LIST: ["<a>"]}}),
-        "id 260 in 4.57, no added token in 5.27",
+        f.generic(added=["<a>"], files={f.MAP: {f.LIST: ["<a>"]}}),
+        "gives other ids for `<a>`",
         encodes_unlike("4.57", "5.27", "<a>"),
+        fixed=True,
     ),
     Case(
         "bos-flag-mismatch",

@@ -9,11 +9,14 @@ from tests.oracle.consumers import in_tokenizers, in_transformers, with_torch
 from tests.rules.cases import Case, chat, with_tokenizer_json
 
 _WITH_A_MODEL = """
-import json, sys, torch, transformers as t
+import json, shutil, sys, torch, transformers as t
 torch.manual_seed(0)
 tokenizer, config = t.AutoTokenizer.from_pretrained(sys.argv[1]), t.AutoConfig.from_pretrained(sys.argv[1])
 def inputs(*texts, **options):
     return tokenizer(list(texts), return_tensors="pt", **options)
+def reloaded(model):
+    shutil.copy(sys.argv[1] + "/generation_config.json", "saved")
+    return type(model).from_pretrained("saved")
 try:
     model = getattr(t, config.architectures[0])(config).eval()
     print(json.dumps(bool(eval(sys.argv[2]))))
@@ -37,6 +40,17 @@ CASED = f.word_piece(special=("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *f.L
 def model(architecture, model_type, **settings):
     config = {"architectures": [architecture], "model_type": model_type, "vocab_size": 300, **_SMALL}
     return {"config.json": config | settings}
+
+
+BART = model(
+    "BartForConditionalGeneration",
+    "bart",
+    is_encoder_decoder=True,
+    decoder_start_token_id=2,
+    hidden_size=16,
+    encoder_layers=1,
+    decoder_layers=1,
+)
 
 
 def bert_model(**settings):
@@ -256,6 +270,45 @@ CASES = [
         "is true",
         holds("tokenizer.decode(tokenizer.encode('a != b')) == 'a!= b'"),
         fixed=True,
+    ),
+    Case(
+        "added-token-garbled",
+        f.generic(added=[f.entry("café", special=False)]),
+        f.generic(added=[f.entry("你好é", special=False)]),
+        "`café` is decoded as `caf\ufffd`",
+        holds("any(tokenizer.decode([260]) != text for text in tokenizer.get_added_vocab())", "5.27"),
+    ),
+    Case(
+        "start-id-missing",
+        f.generic(INPUTS, files=BART | {"generation_config.json": {"max_length": 5}}),
+        f.generic(INPUTS, files=BART),
+        "config.json says 2",
+        model_raises("model.save_pretrained('saved') or reloaded(model).generate(**inputs('a'))"),
+        fixed=True,
+    ),
+    Case(
+        "vocabulary-repeats",
+        f.without(f.bert(files={"vocab.txt": "a\n" + f.bert()["vocab.txt"]}), f.TOKENIZER),
+        f.without(f.bert(), f.TOKENIZER),
+        "`a`, which is id 0",
+        holds(
+            "tokenizer.save_pretrained('s') and open('s/vocab.txt').read() != open(sys.argv[1] + '/vocab.txt').read()"
+        ),
+    ),
+    Case(
+        "unknown-text-lost",
+        with_model_options(f.generic(), vocab={"a": 0, "b": 1}, merges=[]),
+        f.generic(),
+        "`Z` is silently dropped",
+        holds("tokenizer.encode('Z') == []"),
+    ),
+    Case(
+        "unknown-text-lost",
+        with_model_options(f.generic(), vocab={"a": 0, "b": 1}, merges=[], unk_token="<unk>"),
+        with_model_options(f.generic(), unk_token="<unk>"),
+        "Encoding `Z` raises",
+        lambda real, folder: not isinstance(real["4.57"].observe(folder, ["Z"]).get("encoding", {}).get("Z"), list),
+        severity="error",
     ),
     Case(
         "case-mismatch",

@@ -6,7 +6,11 @@ from pathlib import Path
 import pytest
 
 from migrator import check, rules
+from migrator.errors import TokmigError
+from migrator.readers.failures import Cause
 from tests import folders as f
+from tests.rules.cases import with_tokenizer_json
+from tests.rules.settings_cases import CUT, PADDED
 
 MODULES = sorted(Path(__file__).parent.glob("*cases.py"))
 CASES = [case for path in MODULES for case in import_module(f"tests.rules.{path.stem}").CASES]
@@ -99,3 +103,56 @@ def test_the_only_record_of_an_id_is_not_fixed_away(make):
 def test_an_unreadable_folder_is_not_clean_under_any_rule(make):
     folder = make(f.generic() | {f.MAP: "{,}"})
     assert {check(folder, select=[rule])[0].status for rule in rules.registry()} == {"failed"}
+
+
+def test_a_rule_that_was_merged_says_where_it_went(make):
+    with pytest.raises(TokmigError, match="now part of `loaders-disagree`"):
+        check(make(f.generic()), ignore=["class-overrides-pipeline"])
+
+
+def test_the_verdict_comes_with_an_example_that_the_real_loaders_bear_out(make, real):
+    folder = make(with_tokenizer_json(f.gpt2(), normalizer={"type": "Lowercase"}))
+    (result,) = check(folder, select=["loaders-disagree"])
+    assert result.portable is False
+    assert result.readers == {"4.44": "same", "4.57": "same", "5.0": "differs", "5.27": "differs", f.TOKENIZER: "same"}
+    example = result.findings[0].example
+    assert example.ids == {reader: real.encode(reader, folder, example.text) for reader in ("4.57", "5.0", "5.27")}
+    assert "migrate --portable" in result.findings[0].advice
+    assert check(folder, fix=True, select=["loaders-disagree"])[0].portable
+
+
+def test_a_flag_that_changes_no_id_is_no_finding(make):
+    folder = make(f.without(f.gpt2(), f.TOKENIZER))  # its roles are `normalized` in transformers 4 alone
+    assert findings(folder, "loaders-disagree") == []
+
+
+def test_every_cause_of_a_failure_to_load_belongs_to_a_rule():
+    source = "".join(path.read_text("utf-8") for path in Path(rules.__file__).parent.glob("*.py"))
+    told_from_the_files = {Cause.MERGE_PAIRS, Cause.EXTRA_LIST, Cause.ENCODING}
+    assert {cause for cause in Cause if f"Cause.{cause.name}" not in source} <= told_from_the_files
+
+
+def test_a_fix_lists_the_decoder_that_it_wrote_and_the_key_that_it_dropped(make):
+    generation = {"_from_model_config": True, "pad_token_id": -1}
+    folder = make(f.bert({"cls_token": f.typed("[CLS]")}, {"generation_config.json": generation}))
+    (result,) = check(folder, fix=True)
+    notes = "\n".join(result.notes)
+    assert "adds `added_tokens_decoder`" in notes and "drops `_from_model_config`" in notes
+    assert "decoder-missing" in {finding.rule for finding in result.fixed}
+
+
+def test_a_file_that_no_class_opens_is_no_error(make):
+    assert findings(make(f.llama(files={"vocab.txt": b"a\n\xff\x80"})), "vocabulary-missing") == []
+
+
+def test_no_error_rests_on_a_guess_about_a_class_of_the_folders_own(make):
+    config = {"tokenizer_class": "Mine", "auto_map": {"AutoTokenizer": ["a.Mine", None]}, "pad_token": "<in its code>"}
+    (result,) = check(make(f.llama(config | {f.DECODER: f.decoder(400, "<a>")})))
+    assert (result.status, result.portable) == ("findings", False)
+
+
+def test_clearing_run_settings_keeps_the_sides_and_the_pad_token(make, real):
+    folder = make(f.generic(added=["<|endoftext|>"], truncation=CUT, padding=PADDED))
+    changes = real.watch(folder)
+    (result,) = check(folder, fix=True, select=["truncation-baked-in"])
+    assert len(result.fixed) == 2 and changes() == {}

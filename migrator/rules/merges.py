@@ -1,0 +1,27 @@
+"""What several rules ask of BPE merges."""
+
+from collections.abc import Mapping
+
+from migrator.formats import jsontext, names
+from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
+from migrator.formats.tokenizer_json import TokenizerJson
+from migrator.formats.vocabulary import Merge
+from migrator.wording import quoted
+
+
+def is_merge_of(left: str, right: str, ids: Mapping[str, int], prefix_length: int) -> bool:
+    """The right half loses the prefix that marks it as the middle of a word."""
+    return left in ids and right in ids and left + right[prefix_length:] in ids
+
+
+def broken_merge(merges: list[Merge], ids: Mapping[str, int], prefix_length: int = 0) -> str | None:
+    for left, right in merges:
+        if not is_merge_of(left, right, ids, prefix_length):
+            return f"the merge {quoted(f'{left} {right}'.strip())} is cut off, or not of two tokens of the vocabulary"
+    return None
+
+
+def with_merges(folder: Folder, file: TokenizerJson, members: Json, merges: list[str] | list[list[str]]) -> Folder:
+    indented = jsontext.dump(merges).rstrip().replace(b"\n", b"\n    ")
+    return folder.with_changes({names.TOKENIZER: file.rewritten(members, merges=indented)})
