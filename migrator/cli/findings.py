@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from migrator.cli.terminal import say, say_paragraph, wraps
 from migrator.results import Example, Finding, Result
+from migrator.wording import visible
 
 SEVERITIES = ("error", "warning", "advice")
 
@@ -63,4 +64,4 @@ def _say_example(example: Example, err: bool) -> None:
     rows = ids_by_readers(example)
     width = max((len(readers) for readers, _ in rows), default=0)
     for readers, ids in rows:
-        say(f"      {readers:<{width}}  {ids}", err=err)
+        say_paragraph(str(ids), f"      {visible(readers):<{width}} ", err)

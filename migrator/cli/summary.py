@@ -123,11 +123,14 @@ class CheckSummary(Summary):
     def __init__(self, paths: Sequence[str], with_advice: bool) -> None:
         super().__init__("check", paths)
         self._with_advice = with_advice
+        self._can_be_made_portable = False
         self._rules: Counter[tuple[str, str]] = Counter()
         self._fixes: dict[tuple[str, str], str] = {}
 
     def add(self, result: Result) -> None:
         super().add(result)
+        # Where no reader works, there are no ids to keep.
+        self._can_be_made_portable |= result.portable is False and "same" in result.readers.values()
         for finding in result.findings or ():
             self._rules[finding.severity, finding.rule] += 1
             if finding.fix != "no":  # a fix that is a matter of judgement is looked at first
@@ -139,7 +142,7 @@ class CheckSummary(Summary):
         if self._portable[True]:
             yield Row(self._portable[True], "portable")
         if self._portable[False]:
-            yield Row(self._portable[False], "not portable", f"tokmig migrate {self.paths} --portable")
+            yield Row(self._portable[False], "not portable", self._to_make_portable())
         yield from super().rows()
         hidden = 0
         for severity, rule in sorted(self._rules, key=lambda key: (_RULE_ORDER.index(key[0]), -self._rules[key])):
@@ -151,4 +154,7 @@ class CheckSummary(Summary):
             yield Row(hidden, "advice, not shown", f"tokmig check {self.paths} --advice")
 
     def lines(self) -> list[str]:
-        return super().lines() or [self.headline()]
+        return super().lines() or _with_next_step(self.headline(), self._to_make_portable())
+
+    def _to_make_portable(self) -> str:
+        return f"tokmig migrate {self.paths} --portable" if self._can_be_made_portable else ""

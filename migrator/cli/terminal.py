@@ -33,8 +33,8 @@ def _has_colour(err: bool) -> bool:
 
 
 def coloured(word: str, err: bool = False) -> str:
-    """One of tokmig's own words, in its colour."""
-    if not _has_colour(err):
+    """One of tokmig's own words, in its colour. Readers' names have none."""
+    if not _has_colour(err) or "." in word:
         return word
     return word.replace(bare := word.strip(), typer.style(bare, fg=_COLOURS.get(bare.rstrip(":"), "green"), bold=True))
 

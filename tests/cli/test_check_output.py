@@ -115,3 +115,11 @@ def test_a_long_batch_shows_progress_on_a_terminal(make, monkeypatch, capsys):
     with pytest.raises(SystemExit):
         batch.run(migrator.check("tree"), ["tree"], CheckSummary(["tree"], with_advice=False), print)
     assert "3/5" in capsys.readouterr().err
+
+
+def test_a_real_folders_verdict_in_text_and_json(make, tokmig):
+    make({name: data for name, data in f.gpt2().items() if name != f.TOKENIZER}, "m")
+    done = tokmig("check", "m")
+    assert done.stdout.startswith("m: not portable\n  same ids:      4.44, 4.57, 5.0 and 5.27\n")
+    assert "(next: tokmig migrate m --portable)" in done.stderr
+    assert '"portable": false' in tokmig("check", "m", "--json").stdout
