@@ -26,4 +26,3 @@ GGUF_ENTRIES = 100_000  # keys, and tensors
 GGUF_ITEMS = 4_000_000  # in all of a header's lists together
 
 JOURNAL_BYTES = 1024 * MEGABYTE
-JOURNAL_RUNS = 100

@@ -139,7 +139,9 @@ def unigram(pieces, added=(), **stages):
 
 
 def generic(config=None, added=(), files=None, **stages):
-    """A tokenizer.json of 260 entries under the generic class."""
+    """A tokenizer.json of 260 entries under the generic class. Given nothing, it has one role to migrate."""
+    if not (config or added or files or stages):
+        config = {"unk_token": "<|endoftext|>"}
     vocabulary = {TOKENIZER: byte_bpe(added=added, **stages)[TOKENIZER]}
     return vocabulary | {CONFIG: {"tokenizer_class": GENERIC, **(config or {})}} | (files or {})
 

@@ -38,7 +38,8 @@ def vocabulary_files(name, cls, added):
     else:
         shifted = name.startswith(("XLMRoberta", "MBart", "Camembert", "LayoutXLM", "XGLM", "Nllb", "Seamless"))
         symbols = ("[CLS]", "[SEP]", "<cls>", "<sep>")
-        model = f.piece_model("unigram", control_symbols=() if shifted else symbols)
+        order = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1} if name == "PegasusTokenizer" else {}
+        model = f.piece_model("unigram", control_symbols=() if shifted else symbols, **order)
         pieces = f.pieces_of(model)
         if shifted:
             pieces = ["<s>", "<pad>", "</s>", "<unk>", *pieces[3:], *cls.languages.split(), "<mask>"]
@@ -76,7 +77,8 @@ def legacy_folder(seed):
         config["extra_ids"] = rng.choice([0, 2])
     for role in ROLES:
         # 5.x builds these classes only around their usual tokens.
-        fixed = name in ("AlbertTokenizer", "BigBirdTokenizer") and role in ("cls_token", "sep_token", "unk_token")
+        fixed = name.startswith(("Albert", "BigBird", "FNet")) and role in ("cls_token", "sep_token", "unk_token")
+        fixed |= name.startswith(("Pegasus", "Nllb")) and role in ("bos_token", "eos_token", "pad_token", "unk_token")
         if sometimes(0.6 if role in cls.defaults else 0.15):
             text = cls.defaults[role] if role in cls.defaults and (fixed or sometimes(0.8)) else rng.choice(NEW)
             if sometimes(0.5):

@@ -6,7 +6,7 @@ from migrator.compare.trial import Disagreement, disagreement
 from migrator.errors import FileError
 from migrator.formats import names
 from migrator.formats.folder import Folder
-from migrator.readers.encoder import load_error
+from migrator.readers.encoder import build_error, load_error
 from migrator.readers.lone_file import LONE_FILE, read_alone
 from migrator.readers.reading import Reading
 from migrator.readers.transformers import sources
@@ -52,7 +52,9 @@ def verdict_of(folder: Folder, prefer: int | None = None, encodes: bool = True) 
 def _verdict(folder: Folder, prefer: int | None, encodes: bool) -> Verdict:
     readings, file = read_all(folder), sources.tokenizer_json(folder)
     broken = load_error(file) if file and encodes else None
-    found: dict[str, Reading | str] = {one.name: _as_read(one, readings, folder, broken) for one in DEFAULT_LOADERS}
+    found: dict[str, Reading | str] = {
+        one.name: _as_read(one, readings, folder, broken, encodes) for one in DEFAULT_LOADERS
+    }
     found[LONE_FILE] = "is absent" if file is None else f"cannot be loaded: {broken}" if broken else read_alone(file)
     usable = {loader: one for loader, one in readings.working.items() if found.get(loader.name) is one}
     reference = reference_of(Readings(usable, {}), prefer)
@@ -73,7 +75,7 @@ def _why_unknown(reading: Reading, reference: Reading | None) -> str:
     return f"uses {reading.built_by}, which tokmig cannot try" if reference else "has no reference to be held against"
 
 
-def _as_read(loader: Loader, readings: Readings, folder: Folder, broken: str | None) -> Reading | str:
+def _as_read(loader: Loader, readings: Readings, folder: Folder, broken: str | None, encodes: bool) -> Reading | str:
     """The loader's reading, or why it has none."""
     reading = readings.loaded.get(loader)
     if failure := reading.refusal if reading else readings.failures[loader]:
@@ -82,6 +84,9 @@ def _as_read(loader: Loader, readings: Readings, folder: Folder, broken: str | N
     file = sources.tokenizer_json(folder)
     if broken and file and reading.vocabulary is file.vocabulary:
         return f"cannot load {names.TOKENIZER}: {broken}"
+    # Merges that were derived from a vocabulary always fit it. Those of merges.txt may be cut off.
+    if encodes and file is None and names.MERGES in folder and (error := build_error(reading)):
+        return f"cannot load {names.MERGES}: {error}"
     return reading
 
 

@@ -13,7 +13,7 @@ from migrator.readers.model_tables import same_tables, tables_of
 from migrator.readers.pipeline import Pipeline
 from migrator.readers.reading import Reading
 from migrator.results import Example
-from migrator.wording import quoted
+from migrator.wording import quoted, some_tokens
 
 # "unknown": the readers split text by different means, and tokmig can run only one of them, or neither.
 Kind = Literal["fails", "ids", "pair", "text", "roles", "length", "unknown"]
@@ -38,7 +38,8 @@ def disagreement(reference: Reading, other: Reading, encodes: bool = True) -> Di
         is_settled = reference.automatic_ids != other.automatic_ids
         return stated or Disagreement(other.reader, "ids" if is_settled else "unknown", "may give other ids")
     ours, theirs = encoder_for(reference), encoder_for(other)
-    if ours is None or theirs is None:
+    # What a Python class makes of ids is its own code's business, which a Rust class cannot be tried against.
+    if ours is None or theirs is None or (reference.in_rust != other.in_rust and other.reader != LONE_FILE):
         return stated or Disagreement(other.reader, "unknown", _by_other_means(reference, other))
     found = _Trial(reference, other, ours, theirs).first_difference()
     if found and (found.kind == "ids" or not stated):
@@ -64,9 +65,16 @@ def _stated_difference(reference: Reading, other: Reading) -> Disagreement | Non
         same_entries = reference.ids == other.ids and reference.vocabulary.is_copy_of(other.vocabulary)
         if not same_entries and (theirs := _length(other)) != (ours := _length(reference)):
             return Disagreement(other.reader, "length", f"has {theirs:,} tokens, not {ours:,}")
+    if not (reference.in_rust or other.in_rust) and (differing := _skipped(reference) ^ _skipped(other)):
+        return Disagreement(other.reader, "text", f"differs on whether decoding skips {some_tokens(sorted(differing))}")
     if all(pairs) and pairs[0] != pairs[1] and reference.automatic_ids == other.automatic_ids:
         return Disagreement(other.reader, "pair", f"joins two texts as {' '.join(pairs[1])}, not {' '.join(pairs[0])}")
     return None
+
+
+def _skipped(reading: Reading) -> set[str]:
+    """What a Python class leaves out of decoded text. A role of its own, such as a word delimiter, it treats apart."""
+    return {text for role, text in reading.roles.items() if role in STANDARD_ROLES} | set(reading.listed)
 
 
 def _length(reading: Reading) -> int:
@@ -75,10 +83,10 @@ def _length(reading: Reading) -> int:
 
 
 def _same_model_tables(one: Reading, other: Reading) -> bool:
-    if one.pipeline is None or other.pipeline is None:
+    if one.rust_form is None or other.rust_form is None:
         return one.vocabulary.is_copy_of(other.vocabulary) or one.vocabulary.ids == other.vocabulary.ids
-    kind = one.pipeline.model["type"]
-    return kind == other.pipeline.model["type"] and same_tables(one.vocabulary, other.vocabulary, kind)
+    kind = one.rust_form.model["type"]
+    return kind == other.rust_form.model["type"] and same_tables(one.vocabulary, other.vocabulary, kind)
 
 
 def plainly_alike(one: Reading, other: Reading) -> bool:
@@ -140,7 +148,7 @@ class _Trial(NamedTuple):
             if ours != theirs:
                 ids = {self.reference.reader: ours or [], name: theirs or []}
                 return Disagreement(name, "ids", f"gives other ids for {quoted(text)}", Example(text, ids))
-            if ours and name != LONE_FILE and not other_text:
+            if ours and name != LONE_FILE and self.other.in_rust and not other_text:
                 wanted, got = self.ours.decode(ours), self.theirs.decode(ours)
                 if wanted != got:
                     detail = f"decodes {quoted(text)} to {quoted(got)}, not {quoted(wanted)}"
@@ -151,7 +159,7 @@ class _Trial(NamedTuple):
 
     def _texts(self) -> Iterator[str]:
         reference, other = self.reference, self.other
-        assert reference.pipeline and other.pipeline
+        assert reference.rust_form and other.rust_form
         yield from trial_texts.PLAIN
         disputed = [
             t
@@ -164,7 +172,7 @@ class _Trial(NamedTuple):
         ):
             yield from trial_texts.beside(text)
         yield from trial_texts.around(reference.table.values())
-        if not reference.pipeline.encodes_like(other.pipeline):
+        if not reference.rust_form.encodes_like(other.rust_form):
             yield from trial_texts.every_character()
             yield from self._entries(self._telling_ids())
         if not _same_model_tables(reference, other):

@@ -5,12 +5,11 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from migrator.formats.jsontext import Json
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import Vocabulary
-from migrator.model import Token
 from migrator.readers.model_tables import tables_of
 from migrator.readers.pipeline import Pipeline
 from migrator.readers.reading import Reading
@@ -94,15 +93,9 @@ class Encoder:
         self._reading, self._tokenizer = reading, _with_stages(pipeline)
         self._tokenizer.model = self._model = _model(pipeline, reading.vocabulary)
         self._tokenizer.encode_special_tokens = bool(reading.settings.get("split_special_tokens"))
-        self._table = {i: self._as_matched(reading.table[i]) for i in sorted(reading.table)}
+        self._table = dict(sorted(reading.table_as_matched.items()))
         self._tokenizer.add_tokens([AddedToken(**asdict(token)) for token in self._table.values()])
         self._special = {token.content for token in self._table.values() if token.special}
-
-    def _as_matched(self, token: Token) -> Token:
-        if quirk := self._reading.matching_quirks.get(token.content):
-            normalized = "matched after" in quirk or (token.normalized and "matched before" not in quirk)
-            return replace(token, normalized=normalized, special=token.special or "skipped" in quirk)
-        return token
 
     def encode(self, text: str, add_special_tokens: bool = True) -> list[int] | None:
         """None where the reader would raise, as on a word that it has no id for."""
@@ -134,10 +127,20 @@ class Encoder:
 
 def encoder_for(reading: Reading) -> Encoder | None:
     """None where the reader splits text with code of its own, or `tokenizers` cannot build its pipeline."""
-    if reading.pipeline is None or not (reading.in_rust and reading.knows_vocabulary):
+    if reading.rust_form is None or not reading.knows_vocabulary:
         return None
     try:
-        return Encoder(reading, reading.pipeline)
+        return Encoder(reading, reading.rust_form)
     except BaseException as error:
         _cause(error)
         return None
+
+
+def build_error(reading: Reading) -> str | None:
+    """Why `tokenizers` cannot build the model that this reader converts from older files."""
+    try:
+        if reading.pipeline and reading.knows_vocabulary:
+            _model(reading.pipeline, reading.vocabulary)
+    except BaseException as error:
+        return _cause(error)
+    return None

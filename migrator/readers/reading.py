@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabulary
@@ -32,6 +34,8 @@ class Reading:
     pair: str | None = None
     post_processor: Json | None = None
     pipeline: Pipeline | None
+    # For a reader that splits text in Python: a pipeline that gives the same ids, where one is known.
+    equivalent: Pipeline | None = None
     vocabulary: Vocabulary
     # A `normalized` token decodes to its normalized text, which is then not known as special.
     decodes_normalized: bool = False
@@ -48,6 +52,24 @@ class Reading:
     def ids(self) -> dict[str, int]:
         """The ids of added and special tokens, where they can be known."""
         return {self.table[i].content: i for i in sorted(self.table) if i < UNKNOWN_IDS}
+
+    @property
+    def rust_form(self) -> Pipeline | None:
+        """A pipeline with which `tokenizers` gives this reader's ids."""
+        return self.pipeline if self.in_rust else self.equivalent
+
+    @cached_property
+    def table_as_matched(self) -> dict[int, Token]:
+        """The table with the flags that really act, where `matching_quirks` says that they are others."""
+
+        def acting(token: Token, quirk: str) -> Token:
+            normalized = "matched after" in quirk or (token.normalized and "matched before" not in quirk)
+            return replace(token, normalized=normalized, special=token.special or "skipped" in quirk)
+
+        if not self.in_rust:  # there is no normalizer to match a token after
+            return {i: replace(token, normalized=False) for i, token in self.table.items()}
+        quirks = self.matching_quirks
+        return {i: acting(t, quirks[t.content]) if t.content in quirks else t for i, t in self.table.items()}
 
     @cached_property
     def special(self) -> list[str]:

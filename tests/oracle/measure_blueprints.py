@@ -81,7 +81,8 @@ def python_template(tokenizer):
             for i in ids
         ]
 
-    return {"type": "TemplateProcessing", "single": pieces_of(tokenizer.build_inputs_with_special_tokens([-1]))}
+    build = tokenizer.build_inputs_with_special_tokens
+    return {"type": "TemplateProcessing", "single": pieces_of(build([-1])), "pair": pieces_of(build([-1], [-2]))}
 
 
 def stages(tokenizer):

@@ -43,7 +43,9 @@ def wraps(body):
             call = node.value.body if isinstance(node.value, ast.IfExp) else node.value
             if isinstance(call, ast.Call) and ast.unparse(call.func) == "AddedToken":
                 flags = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
-                found[role] = {flag: value for flag, value in flags.items() if value or flag == "normalized"}
+                found[role] = found.get(role) or {
+                    flag: value for flag, value in flags.items() if value or flag == "normalized"
+                }
     return found
 
 

@@ -10,7 +10,7 @@ from migrator.compare.proof import READING_ASPECTS, Allow, Edit
 from migrator.compare.readings import encodes_like, unequal
 from migrator.edits.migrate import repairs
 from migrator.edits.migrate.search import Search, Trial
-from migrator.errors import Conflict, TokmigError, UnknownIds
+from migrator.errors import Conflict, FileError, TokmigError, UnknownIds
 from migrator.formats import config_tokens, names
 from migrator.formats.folder import Folder
 from migrator.readers.transformers import classes
@@ -50,6 +50,7 @@ def plan_migration(
     folder: Folder, prefer: int | None = None, borrowed: BorrowedIds | None = None, after: Edit | None = None
 ) -> Migration:
     """`borrowed` is for a folder with no vocabulary. `after` is the edit that led to this folder, if one did."""
+    _refuse_marked_vocabulary(folder)
     original, edit = read_all(folder, borrowed), after or Edit(folder)
     start, before = _baseline(folder, original, borrowed)
     if start is not folder:
@@ -57,6 +58,8 @@ def plan_migration(
     _require_ids(start, before)
     search, trial = _choose(start, before, borrowed, prefer)
     trial = _settled(trial, borrowed)
+    if names.DECODER not in start.config and not trial.config[names.DECODER] and start is folder:
+        return _left_alone(edit, original, search)
 
     given_up = Allow([*READING_ASPECTS, "loading"], [loader for loader in LOADERS if loader not in search.keep])
     edit = edit.then(trial.folder, given_up, Allow(["newcomer"] if prefer else []), borrowed=borrowed)
@@ -68,6 +71,22 @@ def plan_migration(
         result.notes.append(f"now loads in {some(result.repaired)} too" if result.unchanged else "now loads")
     _note_the_rest(result, search, trial)
     return result
+
+
+def _left_alone(edit: Edit, readings: Readings, search: Search) -> Migration:
+    """An empty decoder would state nothing, and yet look like the work was done."""
+    named = list(dict.fromkeys(text for reading in search.kept for text in reading.special))
+    note = f"no decoder is written: {_why_unpinned(search)}"
+    if not named and search.kept[0].verified:
+        note = "it has no added or special token to state"
+    return Migration(edit, readings, [loader.name for loader in readings.working], unpinned=named, notes=[note])
+
+
+def _refuse_marked_vocabulary(folder: Folder) -> None:
+    """Loaders take the mark for part of the first token, and would give that token a new id at the end."""
+    if names.VOCAB_TXT in folder and not folder[names.VOCAB_TXT].is_plain_utf8:
+        cause = "the file starts with a byte-order mark, which loaders take for part of the first token"
+        raise FileError(cause, folder.place_of(names.VOCAB_TXT), "Remove it with `tokmig check --fix`")
 
 
 def _baseline(folder: Folder, readings: Readings, borrowed: BorrowedIds | None) -> tuple[Folder, Readings]:
@@ -167,19 +186,21 @@ def _settled(trial: Trial, borrowed: BorrowedIds | None) -> Trial:
     return trial
 
 
+def _why_unpinned(search: Search) -> str:
+    if search.kept[0].lacks_vocabulary and not search.borrowed:
+        return "there is no vocabulary to give the ids; see `--vocab`"
+    if not search.borrowed and not all(reading.verified for reading in search.kept):
+        name = classes.declared_name(search.folder) or "the folder's class"
+        return f"no file states the ids, and tokmig does not know how {name} numbers tokens"
+    return "loaders differ on the id or the flags, and pinning would change one of them"
+
+
 def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
     best, pinned = search.kept[0], config_tokens.pinned_texts(trial.config)
     named = (text for reading in search.kept for text in reading.special)
     result.unpinned = [text for text in dict.fromkeys(named) if text not in pinned]
     if result.unpinned:
-        if best.lacks_vocabulary and not search.borrowed:
-            why = "there is no vocabulary to give the ids; see `--vocab`"
-        elif not search.borrowed and not all(reading.verified for reading in search.kept):
-            name = classes.declared_name(search.folder) or "the folder's class"
-            why = f"no file states the ids, and tokmig does not know how {name} numbers tokens"
-        else:
-            why = "loaders differ on the id or the flags, and pinning would change one of them"
-        result.notes.append(f"not in the decoder: {some_tokens(result.unpinned)} ({why})")
+        result.notes.append(f"not in the decoder: {some_tokens(result.unpinned)} ({_why_unpinned(search)})")
     elif best.lacks_vocabulary and not search.borrowed:
         result.notes.append(f"it cannot be used as it is: {best.refusal}")
     others = [loader for loader in LOADERS if loader not in search.keep]

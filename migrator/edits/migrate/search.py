@@ -140,16 +140,17 @@ class Search:
         """The tokens that the config could state more plainly than it does."""
         pinned = config_tokens.pinned_texts(config)
         objects = [token["content"] for token in config_tokens.spelt_tokens(config) if isinstance(token, dict)]
-        if not self._trusts_ids:
-            return [text for text in objects if text in pinned]
         named = [*self.kept[0].special, *(token.content for _, token in self._stated or ())]
         found = [*objects, *(text for text in named if text not in pinned), *(pinned if self._is_legacy else ())]
         ids = self.kept[0].ids
+        if not self._trusts_ids:
+            # A class may give its mask flags of its own, which an entry in the decoder would override.
+            found = [text for text in found if text in pinned or text != self.kept[0].roles.get("mask")]
         return sorted({text for text in found if text in ids}, key=ids.__getitem__)
 
     def _groups(self, texts: Iterable[str]) -> Iterable[list[str]]:
-        """Each role alone, and other tokens together where every loader treats them alike."""
-        roles = {text for reading in self.kept for text in reading.roles.values()}
+        """Each standard role alone, and other tokens together where every loader treats them alike."""
+        roles = {reading.roles.get(role) for reading in self.kept for role in STANDARD_ROLES}
         groups: dict[object, list[str]] = {}
         for text in texts:
             tokens = (reading.table[reading.ids[text]] if text in reading.ids else None for reading in self.kept)
@@ -166,10 +167,8 @@ class Search:
         yield from (self._pinned(config, texts, reading) for reading in self.kept)
 
     def _pinned(self, config: Json, texts: list[str], reading: LoaderReading) -> Json:
-        if not self._trusts_ids:
-            return config
         known = {text for text in texts if text in reading.ids}
-        if self._is_legacy:
+        if self._is_legacy and self._trusts_ids:
             config = config_tokens.without_pins(config, known)
         pinned, taken = config_tokens.pinned_texts(config), set(map(int, config[DECODER]))
         ids = {reading.ids[text] for text in known - pinned} - taken

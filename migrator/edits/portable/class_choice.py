@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
+from migrator.edits.migrate import repairs
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
@@ -13,8 +14,6 @@ from migrator.readers.transformers.versions import NEWEST, REFERENCES
 
 # What a class supplies besides tokens and a pipeline. The generic class would supply other values.
 _CARRIED = ("model_input_names", "padding_side", "clean_up_tokenization_spaces")
-# With these, transformers 4 would set tokenizer.json aside and convert the older files.
-_FORCING_CONVERSION = ("from_slow", "tokenizer_file")
 # Switches with which a class of transformers 5 may build the pipeline that it has in 4.
 _SWITCHES = ("add_prefix_space", "legacy", "do_lower_case")
 
@@ -37,7 +36,7 @@ def reason_to_keep(folder: Folder, reference: LoaderReading) -> str | None:
 
 def with_generic_class(folder: Folder, reference: LoaderReading) -> Folder:
     assert reference.pipeline
-    config = {key: value for key, value in folder.config.items() if key not in _FORCING_CONVERSION}
+    config = repairs.without(folder.config, "from_slow")  # with which transformers 4 would ask for a Python class
     config |= {key: reference.settings[key] for key in _CARRIED} | {names.CLASS: classes.GENERIC}
     # The generic class of 4.57 lays this over a byte-level pre-tokenizer, and takes it as false where it is unsaid.
     splitter = reference.pipeline.pre_tokenizer or {}

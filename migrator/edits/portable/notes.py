@@ -11,7 +11,7 @@ from migrator.readers.transformers import classes
 from migrator.readers.transformers.families import VERIFIED
 from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.versions import SLOW, by_name
-from migrator.wording import quoted, some
+from migrator.wording import quoted, some, some_tokens
 
 _MOST_IDS_SHOWN = 12
 
@@ -31,6 +31,10 @@ def changes_for_whom(old: Folder, new: Folder, before: Verdict, after: Verdict) 
         if after.readers[one.reader] == "same" and not (one.reader == LONE_FILE and LONE_FILE not in old):
             mended.setdefault(_change(one, before.reference or ""), []).append(one.reader)
     notes += [f"for {some(readers)}: {change}" for change, readers in mended.items()]
+    reference = read_all(old).working[by_name(before.reference or "")]
+    shown = read_all(new).working[reference.loader].table
+    if idle := [token.content for i, token in reference.table.items() if token != shown.get(i)]:
+        notes.append(f"{some_tokens(idle)} now show the flags that {reference.reader} has always matched them by")
     slow = [read_all(folder).working.get(SLOW) for folder in (old, new)]
     if slow[0] and slow[1] and slow[0].in_rust != slow[1].in_rust:
         notes.append("for `use_fast=False` in transformers 4: it now gives the same Rust tokenizer as the default")
@@ -63,7 +67,7 @@ def obstacle_to(folder: Folder, verdict: Verdict) -> str:
         return f"there is no reading to keep: {symptom}"
     if reference.cls.name not in VERIFIED:
         return f"tokmig cannot try {reference.cls.name}"
-    if reference.pipeline is None:
+    if reference.rust_form is None:
         others = f"; {symptom}" if first.reader != LONE_FILE else ""
         return f"{reference.cls.name} splits text with code of its own, so there can be no {names.TOKENIZER}{others}"
     if first.kind == "fails":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from migrator.compare.portability import Verdict, reference_of, verdict_of
@@ -58,7 +59,7 @@ def _search(edit: Edit, reference: LoaderReading, before: Verdict) -> tuple[Edit
         after = verdict_of(candidates[index], prefer)
         if agreed <= _agreeing(after) and len(_agreeing(after)) > len(_agreeing(verdict)):
             with suppress(ProofError):
-                best, verdict = _proved(edit, candidates[index], reference, before, after), after
+                best, verdict = _proved(edit, candidates[index], reference, after), after
     return best, verdict
 
 
@@ -72,13 +73,12 @@ def _candidates(start: Folder, reference: LoaderReading) -> Iterator[Folder]:
     base = class_choice.with_named_class(start, reference)
     if repairs.may_help(read_all(base)):
         base = base.with_json(names.CONFIG, repairs.repaired(base, read_all(start), base.config))
-    tokens = stating.with_stated_tokens(base, reference).read_back()
-    yield from (base.read_back(), tokens)
-    if reference.pipeline is None:
+    yield from (base.read_back(), stating.with_stated_tokens(base, reference).read_back())
+    if reference.rust_form is None:
         return
-    file = stating.with_stated_pipeline(base, reference)
-    both = Folder(start.place, {**file.files, names.CONFIG: tokens[names.CONFIG]}, start.others)
-    yield from (file.read_back(), both)
+    file = stating.with_stated_pipeline(base, reference).read_back()
+    both = stating.with_stated_tokens(file, reference).read_back()
+    yield from (file, both)
     for switches in class_choice.switch_settings(both, reference):
         yield both.with_json(names.CONFIG, both.config | switches).read_back()
     if class_choice.reason_to_keep(start, reference) is None:
@@ -96,11 +96,12 @@ def _keeps(reference: LoaderReading, candidate: Folder) -> bool:
     after = read_all(candidate).working.get(reference.loader)
     if after is None:
         return False
-    rows = unequal(reference, after)
+    old, new = (replace(one, table=one.table_as_matched, matching_quirks={}) for one in (reference, after))
+    rows = unequal(old, new) if reference.in_rust else unequal(reference, after)
     return not set(rows.old) - {"setting"} and set(rows.keys("setting")) <= _idle_settings(reference)
 
 
-def _proved(edit: Edit, candidate: Folder, reference: LoaderReading, before: Verdict, after: Verdict) -> Edit:
+def _proved(edit: Edit, candidate: Folder, reference: LoaderReading, after: Verdict) -> Edit:
     """The reference sees no change. The others may, and one that starts to load the folder must agree."""
     others = [loader for loader in LOADERS if loader is not reference.loader]
     welcome = [loader for loader in others if after.readers.get(loader.name, "same") == "same"]
@@ -109,5 +110,7 @@ def _proved(edit: Edit, candidate: Folder, reference: LoaderReading, before: Ver
         Allow(READING_ASPECTS, others),
         Allow(["newcomer"], welcome),
         Allow(["setting"], [reference.loader], _idle_settings(reference)),
+        # Flags that it shows but does not act on give way to those that it does act on.
+        Allow(["flags", "matching"], [reference.loader], reference.matching_quirks),
         Allow(["tokenizer.json"]),
     )

@@ -30,13 +30,16 @@ def with_stated_tokens(folder: Folder, reference: LoaderReading) -> Folder:
     config = declaring.with_roles(repairs.renamed_list(config), supplied | reference.roles)
     if reference.listed or names.LIST in config or any(reading.listed for reading in readings):
         config[names.LIST] = list(reference.listed)
-    return folder.with_json(names.CONFIG, config | {names.DECODER: spelling.as_decoder(reference.table)})
+    table = reference.table_as_matched if reference.in_rust else reference.table
+    return folder.with_json(names.CONFIG, config | {names.DECODER: spelling.as_decoder(table)})
 
 
 def with_stated_pipeline(folder: Folder, reference: LoaderReading) -> Folder:
     """tokenizer.json, made or changed so that read alone it is the reference's tokenizer."""
-    pipeline, file = reference.pipeline, sources.tokenizer_json(folder)
+    pipeline, file = reference.rust_form, sources.tokenizer_json(folder)
     assert pipeline
+    if "tokenizer_file" in folder.config:  # a path on the machine that saved it, which would now be followed
+        folder = folder.with_json(names.CONFIG, repairs.without(folder.config, "tokenizer_file"))
     kind = pipeline.model["type"]
     if (
         file is None
@@ -62,8 +65,8 @@ def _differing_members(reference: LoaderReading, pipeline: Pipeline, file: Token
         }
     if (alone.automatic_ids, alone.pair) != (reference.automatic_ids, reference.pair):
         members["post_processor"] = reference.post_processor
-    if file.added != sorted(reference.table.items()):
-        members["added_tokens"] = file.with_added(reference.table)
+    if file.added != sorted(reference.table_as_matched.items()):
+        members["added_tokens"] = file.with_added(reference.table_as_matched)
     return members
 
 
@@ -78,8 +81,8 @@ def _whole_file(reference: LoaderReading, pipeline: Pipeline, old: TokenizerJson
     if "merges" in model:
         model["merges"] = _as_strings(model["merges"]) or model["merges"]
     added = [
-        {"id": i} | {key: getattr(reference.table[i], key) for key in _ADDED_TOKEN_KEYS}
-        for i in sorted(reference.table)
+        {"id": i} | {key: getattr(reference.table_as_matched[i], key) for key in _ADDED_TOKEN_KEYS}
+        for i in sorted(reference.table_as_matched)
     ]
     document = {
         "version": "1.0",

@@ -31,9 +31,9 @@ def post_processor_of(
         return builder.filled(own.post_processor) if own else _UNKNOWN
     if in_rust_5 and ("add_bos_token" in call.values or "add_eos_token" in call.values):
         return builder.by_flags()
-    if stated is not None or (file and not in_rust_5):
+    if stated is not None or (file and not (in_rust_5 and cls.rebuilds)):
         return stated
-    if not cls.rust and (has_flags or cls.name == "PreTrainedTokenizer"):
+    if not cls.rust and ((has_flags and "cls_token" not in cls.defaults) or cls.name == "PreTrainedTokenizer"):
         return builder.by_flags()
     if own:
         return builder.filled(own.post_processor)

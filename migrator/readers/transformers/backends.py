@@ -112,7 +112,8 @@ class RustTable:
                 found[content] = ", ".join(odd)
         return found
 
-    def declare(self, table: Mapping[int, Token], declared: Declared) -> None:
+    def declare(self, table: Mapping[int, Token], declared: Declared, knows_numbering: bool = True) -> None:
+        """Without `knows_numbering`, a token that no file gives an id gets one that stands for unknown."""
         entries = [table[token_id] for token_id in sorted(table)]
         is_in_place = table == self.tokens
         present = self.ids.keys() if is_in_place else {*self.ids, *[token.content for token in entries]}
@@ -132,7 +133,11 @@ class RustTable:
         if is_in_place:
             entries = [token for token in entries if not token.special]  # adding the others again does nothing
         tokens = entries + [Token(value) if isinstance(value, str) else value for value in more]
-        self.add([promoted(token) if not token.special and token.content in special else token for token in tokens])
+        tokens = [promoted(token) if not token.special and token.content in special else token for token in tokens]
+        if not knows_numbering:
+            self.add(tokens[: len(entries)])
+            tokens, self._after_highest = tokens[len(entries) :], UNKNOWN_IDS
+        self.add(tokens)
 
 
 def stated_table(file: TokenizerJson, loader: Loader) -> RustTable:

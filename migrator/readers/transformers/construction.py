@@ -13,6 +13,7 @@ from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabulary
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
+from migrator.readers.pipeline import Pipeline
 from migrator.readers.post_processor import automatic_ids_in, pair_in
 from migrator.readers.transformers import arguments, classes, settings, sources
 from migrator.readers.transformers.automatic_ids import post_processor_of
@@ -21,7 +22,7 @@ from migrator.readers.transformers.blueprints import blueprint_for
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.declared import Declared, declared_in, texts, with_defaults
 from migrator.readers.transformers.families import VERIFIED, family_of
-from migrator.readers.transformers.families.family import Call
+from migrator.readers.transformers.families.family import Call, Table
 from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.pipelines import character_map_of, pipeline_of
@@ -106,13 +107,31 @@ class Construction:
             matching_quirks=table.matching_quirks(pipeline is None or bool(pipeline.steps("normalizer"))),
             settings=found,
             automatic_ids=automatic_ids_in(processor, place),
-            pair=pair_in(processor, place) if cls.rust else None,
+            pair=pair_in(processor, place) if cls.rust or (processor or {}).get("pair") else None,
             post_processor=processor,
             pipeline=pipeline,
+            equivalent=None if self.assumed else self._equivalent(call, table),
             vocabulary=table.vocabulary,
             decodes_normalized=loader.matches_by_latest_flags,
             after_decoding=family.decoded,
             unmodelled=self._unmodelled(call) if pipeline is None else {},
+        )
+
+    def _equivalent(self, call: Call, table: Table) -> Pipeline | None:
+        """None too where the table is one that `tokenizers` could not hold, as it cannot keep a gap."""
+        pipeline = None if self.cls.rust else family_of(self.cls).equivalent(call, table.vocabulary)
+        if (
+            pipeline is None
+            or table.matching_quirks(False)
+            or any(token.single_word for token in table.tokens.values())
+        ):
+            return None
+        in_rust = RustTable(table.vocabulary, self.loader)
+        in_rust.add(table.tokens[token_id] for token_id in sorted(table.tokens))
+        return (
+            pipeline
+            if in_rust.tokens == table.tokens and table.vocabulary.id_of(call.text("unk")) is not None
+            else None
         )
 
     def _unmodelled(self, call: Call) -> dict[str, File]:
@@ -169,7 +188,9 @@ class Construction:
         # The Python tokenizer's arguments, copied, replace the Rust one's.
         in_python = self._constructed(values if self.file else self.given.values, slow)
         values |= {key: settled(value) if isinstance(value, Token) else value for key, value in in_python.items()}
-        values = {key: value for key, value in slow.defaults.items() if key in self.cls.defaults} | values
+        values = {
+            key: value for key, value in slow.defaults.items() if key in (*self.cls.defaults, "model_max_length")
+        } | values
         for key in ("model_input_names", "padding_side"):
             if key not in self.given.values:
                 del values[key]
@@ -183,6 +204,8 @@ class Construction:
 
     def _from_ranks(self, values: Json) -> tuple[Json, Declared, RustTable]:
         """A Rust class with no Python twin can only convert tiktoken ranks, and 4.44 cannot even do that."""
+        if values.get("from_slow"):
+            raise LoadFailure(Cause.BAD_SETTING, "`from_slow` is on, and there is no Python class", key="from_slow")
         if self.file:
             raise LoadFailure(
                 Cause.DEAD_PATH, "`tokenizer_file` is null, so tokenizer.json is ignored", key="tokenizer_file"
@@ -207,7 +230,7 @@ class Construction:
         vocabulary = self.file.vocabulary if self.file else self._vocabulary(values, self.cls)
         if isinstance(vocabulary, PieceVocabulary):
             model = vocabulary.model
-            if not self.loader.follows_piece_model and self.cls.name == "CamembertTokenizer" and not model.is_bpe:
+            if not self.loader.follows_piece_model and self.cls.rebuilds and not (self.cls.model or model.is_bpe):
                 raise LoadFailure(Cause.FILES_MISSING, f"{self.cls.name} needs {names.TOKENIZER}")
             is_bpe = self.cls.model == "BPE" if self.cls.model else model.is_bpe
             symbols = [
@@ -215,9 +238,9 @@ class Construction:
                 for symbol in model.symbols
                 if symbol[1] == CONTROL or is_bpe or not self.loader.follows_piece_model
             ]
-            if not self.cls.rebuilds and not self.loader.follows_piece_model:
+            if self.cls is classes.generic(self.loader) and not self.loader.follows_piece_model:
                 values = {"bos_token": "<s>", "eos_token": "</s>"} | values
-            elif not self.cls.rebuilds:
+            elif self.loader.follows_piece_model and not self.cls.rebuilds:
                 symbols = [symbol for symbol in symbols if symbol[1] == CONTROL]
                 values = {f"{role}_token": piece for role, piece in model.roles.items()} | values
             values = values | {names.LIST: [Token(piece, special=kind == CONTROL) for piece, kind in symbols]}
@@ -245,5 +268,5 @@ class Construction:
         if self.file and (self.loader.keeps_stated_padding or not self.cls.rebuilds):
             values = settings.with_stated_padding(values, self.file)
         declared = declared_in(values, self.cls, self.loader)
-        table.declare(self.given.table, declared)
+        table.declare(self.given.table, declared, self.knows_numbering)
         return values, declared, table

@@ -40,6 +40,8 @@ def pipeline_of(
         return stated and _with_prefix_space(call, stated)
     if file and not cls.rebuilds:
         return Pipeline.stated_in(file)
+    if loader.follows_piece_model and not cls.rebuilds and isinstance(vocabulary, PieceVocabulary):
+        return _converted_by_generic_class(call, vocabulary)
     if own and own.pipeline:
         return _with_model(call, own.pipeline, file, vocabulary)
     return None if own or cls.rebuilds else _converted_by_generic_class(call, vocabulary)

@@ -44,6 +44,8 @@ class Loader:
     keeps_stated_padding: bool = True
     # A SentencePiece model's own roles and piece types are followed.
     follows_piece_model: bool = False
+    # In transformers 5, Pegasus puts its fillers before the pieces again, as it did in 4.
+    shifts_pegasus_pieces: bool = False
     # `add_bos_token` without a bos token raises in any Rust class.
     insists_on_bos: bool = False
     # A value of the wrong type in config.json raises, even where only the tokenizer is loaded.
@@ -94,6 +96,7 @@ _5_27 = replace(
     overrides_declared_class=True,
     keeps_stated_padding=True,
     follows_piece_model=True,
+    shifts_pegasus_pieces=True,
     insists_on_bos=False,
     validates_model_config=True,
 )

@@ -48,6 +48,8 @@ class Splinter(MPNet):
 
     def arguments(self, call: Call) -> Json:
         if call.cls.rust and call.loader.generation == 4:
+            if LIST in call.values:
+                raise LoadFailure(Cause.BAD_SETTING, f"{call.cls.name} takes no `{LIST}`", key=LIST)
             return call.values | {LIST: [call.text("question") or "[QUESTION]"]}
         return call.values
 

@@ -57,12 +57,16 @@ class Luke(Family):
         return tuple(name for name in super().files(call) if not (call.cls.rust and name.startswith("entity")))
 
     def arguments(self, call: Call) -> Json:
-        markers = [call.get(f"entity_token_{number}") or call.get(f"entity_{number}_token") for number in (1, 2)]
+        markers = [call.values.get(f"entity_token_{n}", usual) for n, usual in ((1, "<ent>"), (2, "<ent2>"))]
+        if "entity_token_1" in call.cls.defaults:  # the constructors that name them so make ordinary tokens of them
+            markers = [spelling.from_object({"content": t}) if isinstance(t, str) else t for t in markers]
         if call.loader.generation == 4:
-            entities = [spelling.from_object({"content": t}) if isinstance(t, str) else t for t in markers]
-            return call.values | {LIST: [*call.listed, *entities]}
+            return call.values | {LIST: [*call.listed, *markers]}
         listed = [*(call.values.get(EXTRA) or ()), *call.listed]
-        return call.values | {EXTRA: listed + [marker for marker in markers if marker not in texts(listed)]}
+        return call.values | {
+            EXTRA: listed
+            + [marker for marker in markers if spelling.text_of(marker) not in map(spelling.text_of, listed)]
+        }
 
 
 FAMILIES = (Gpt2(), WithOwnCalls(), Qwen2(), Bloom(), Cohere(), Luke())

@@ -5,6 +5,7 @@ from migrator.formats.jsontext import Json
 from migrator.formats.names import LIST
 from migrator.formats.vocabulary import Vocabulary
 from migrator.model import Token
+from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers.families.family import Call, Family
 from migrator.readers.transformers.families.t5 import sentinel_count, sentinels
 
@@ -27,7 +28,15 @@ class ByT5(_Bytes):
     first_roles = ("pad", "eos", "unk")
 
     def arguments(self, call: Call) -> Json:
-        return call.values | {LIST: sentinels(sentinel_count(call))} if call.values.get(LIST) is None else call.values
+        count = sentinel_count(call)
+        if call.values.get(LIST) is None:
+            return call.values | {LIST: sentinels(count)}
+        listed = len({str(item) for item in call.listed if "extra_id" in str(item)})
+        if count and call.listed and listed != count:
+            raise LoadFailure(
+                Cause.BAD_SETTING, f"`extra_ids` is {count} but {listed} sentinels are listed", key="extra_ids"
+            )
+        return call.values
 
 
 class Perceiver(_Bytes):

@@ -40,6 +40,8 @@ class Call(NamedTuple):
         value = self.values.get(f"{role}_token")
         if not isinstance(value, Token):
             return Token(str(value))
+        if self.loader.generation == 5:
+            return value
         # The base class goes on to make this very object special, unless an earlier role has its text.
         first = next(other for other in map(self.values.get, ROLE_KEYS) if other and text(other) == value.content)
         return promoted(value) if first is value else value
@@ -94,6 +96,10 @@ class Family:
     def pipeline(self, call: Call, stated: Pipeline) -> Pipeline | None:
         """What a class of transformers 4 makes of tokenizer.json's pipeline. None where it is not known."""
         return stated
+
+    def equivalent(self, call: Call, vocabulary: Vocabulary) -> Pipeline | None:
+        """For a Python class: a pipeline with which `tokenizers` gives the same ids for any text."""
+        return None
 
     def replaces_post_processor(self, call: Call) -> bool:
         """Whether a class of transformers 4 sets tokenizer.json's post-processor aside."""

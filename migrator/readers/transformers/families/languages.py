@@ -79,7 +79,9 @@ class SeamlessM4T(_Translator):
     language_key, usual_language = "tgt_lang", "__fra__"
 
     def piece_layout(self, call: Call) -> PieceLayout:
-        return PieceLayout(("<pad>", "<unk>", "<s>", "</s>"), 3) if call.loader.generation == 4 else PieceLayout()
+        if call.loader.generation == 5:
+            return PieceLayout(("<pad>",))
+        return PieceLayout(("<pad>", "<unk>", "<s>", "</s>"), 3)
 
     def first_entries(self, call: Call, stated: dict[int, Token], vocabulary: Vocabulary) -> dict[int, Token]:
         return dict(enumerate(map(call.token, ("pad", "unk", "bos", "eos")))) | stated

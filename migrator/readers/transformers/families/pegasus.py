@@ -37,17 +37,19 @@ class Pegasus(Family):
             listed += _fillers(len(listed), _offset(call) - 1)
             if len(set(listed)) < len(listed):
                 raise LoadFailure(Cause.BAD_SETTING, f"`{LIST}` repeats one of Pegasus's fillers", key=LIST)
-        elif call.loader.follows_piece_model:
+        elif call.loader.shifts_pegasus_pieces:
             listed = [text for text in mask if text not in given] + fillers
         else:
             listed = given
-        return call.values | {LIST: listed}
+        is_usual = tuple(map(call.text, ("pad", "eos", "unk"))) == ("<pad>", "</s>", "<unk>")
+        converts = not is_usual and self.ignores_decoder(call)
+        return call.values | {LIST: listed} | ({"from_slow": True} if converts else {})
 
     def ignores_decoder(self, call: Call) -> bool:
         return call.cls.rust and call.loader.generation == 4
 
     def piece_layout(self, call: Call) -> PieceLayout:
-        if call.loader.generation == 5 and not call.loader.follows_piece_model:
+        if call.loader.generation == 5 and not call.loader.shifts_pegasus_pieces:
             return PieceLayout()
         masks = [*_sentence_mask(call), call.text("mask")]
         if call.loader.generation == 5:

@@ -1,17 +1,44 @@
 """Other classes that split text in Python, and so have no form that `tokenizers` could read."""
 
+import re
 from collections.abc import Iterable
 
 from migrator.formats import names
 from migrator.formats.folder import File, Folder
-from migrator.formats.jsontext import with_plain_line_ends
+from migrator.formats.jsontext import Json, with_plain_line_ends
 from migrator.formats.vocabulary import Vocabulary, by_position
+from migrator.readers.failures import Cause, LoadFailure
+from migrator.readers.pipeline import Pipeline
 from migrator.readers.transformers.families.family import Call, Family
 
 
 class Plain(Family):
-    classes = "BertGeneration BlenderbotSmall Clvp CTRL Esm Mgpstr ProphetNet RoCBert Siglip"
+    classes = "BertGeneration Clvp CTRL Mgpstr ProphetNet RoCBert Siglip"
     own_behaviour = "its own way to split text"
+
+
+class BlenderbotSmall(Plain):
+    classes = "BlenderbotSmall"
+
+    def arguments(self, call: Call) -> Json:
+        if call.cls.rust:
+            raise LoadFailure(Cause.CLASS_UNPORTABLE, "it needs `use_fast=False` for BlenderbotSmall", key=names.CLASS)
+        return call.values
+
+
+class Esm(Plain):
+    classes = "Esm"
+
+    def equivalent(self, call: Call, vocabulary: Vocabulary) -> Pipeline:
+        """Every entry of the vocabulary is cut out of the text, and each word that is left is unknown."""
+
+        def split(pattern: str, behavior: str) -> Json:
+            return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": behavior, "invert": False}
+
+        entries = "|".join(map(re.escape, sorted(filter(None, vocabulary.ids), key=len, reverse=True)))
+        steps = [split(entries, "Isolated"), split(r"[\s\x1c-\x1f]+", "Removed")]
+        model = {"type": "WordLevel", "unk_token": call.text("unk")}
+        return Pipeline(None, {"type": "Sequence", "pretokenizers": steps}, None, model)
 
 
 class BertJapanese(Plain):
@@ -41,4 +68,4 @@ class Phobert(Plain):
         return Vocabulary(_numbered(first, folder[names.VOCAB_TXT].parsed(_counted_words)))
 
 
-FAMILIES = (Plain(), BertJapanese(), Phobert())
+FAMILIES = (Plain(), Esm(), BlenderbotSmall(), BertJapanese(), Phobert())

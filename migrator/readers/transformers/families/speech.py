@@ -1,11 +1,12 @@
 """Classes for speech, which spell text letter by letter."""
 
-from migrator.formats import names
+from migrator.formats import names, spelling
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.names import LIST
 from migrator.formats.vocabulary import Vocabulary
 from migrator.model import Token
+from migrator.readers.pipeline import Pipeline
 from migrator.readers.transformers.declared import Declared
 from migrator.readers.transformers.families.family import Call, Family, Table
 
@@ -19,6 +20,14 @@ class Wav2Vec2(Family):
         if isinstance(language, str) and isinstance(nested := folder.json(names.VOCAB_JSON).get(language), dict):
             return Vocabulary(nested)
         return None
+
+    def equivalent(self, call: Call, vocabulary: Vocabulary) -> Pipeline | None:
+        delimiter = spelling.text_of(call.values.get("word_delimiter_token", "|")) or ""
+        if call.get("do_lower_case") or len(delimiter) != 1:
+            return None
+        spaces = {"type": "Metaspace", "replacement": delimiter, "prepend_scheme": "never", "split": False}
+        # With no merges, BPE takes a text letter by letter.
+        return Pipeline(None, spaces, spaces, {"type": "BPE", "unk_token": call.text("unk"), "fuse_unk": False})
 
     def finish(self, call: Call, table: Table, declared: Declared) -> None:
         long = (content for content in table.vocabulary.ids if len(content) > 1)
