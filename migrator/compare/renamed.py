@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,6 +14,8 @@ from migrator.model import Token
 from migrator.readers.pipeline import STAGES, Pipeline
 from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.templating import token_text
+
+T = TypeVar("T")
 
 # The aspects whose values may spell a token.
 _SPELLING_TOKENS = ("setting", "template", "stop", "model setting", "pipeline", "automatic ids")
@@ -31,6 +33,12 @@ class Renames:
 
     def text(self, text: str) -> str:
         return self.pairs.get(text, text)
+
+    def keys(self, table: dict[str, T]) -> dict[str, T]:
+        renamed = dict(table)
+        moved = {new: renamed.pop(old) for old, new in self.pairs.items() if old in table}
+        renamed.update(moved)
+        return renamed
 
     def token(self, token: Token) -> Token:
         return replace(token, content=self.pairs[token.content]) if token.content in self.pairs else token
@@ -89,7 +97,7 @@ class Renames:
 
 class _Renamed(Vocabulary):
     def __init__(self, old: Vocabulary, renames: Renames) -> None:
-        super().__init__({renames.text(text): token_id for text, token_id in old.ids.items()})
+        super().__init__(renames.keys(old.ids))
         self._old, self._renames = old, renames
 
     @property
@@ -98,7 +106,7 @@ class _Renamed(Vocabulary):
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        return {self._renames.text(piece): score for piece, score in self._old.scores.items()}
+        return self._renames.keys(self._old.scores)
 
     @property
     def shadowed(self) -> dict[int, str]:
