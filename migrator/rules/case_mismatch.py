@@ -15,9 +15,10 @@ _CASED_SHARE = 0.1
 
 def _is_cased(checked: CheckedFolder) -> bool | None:
     """None where the vocabulary is not plainly the one or the other."""
-    words = [word for word in checked.reading.vocabulary.ids if word.isalpha() and word.lower() != word.upper()]
-    capitalised = sum(not word.islower() for word in words)
-    if len(words) < len(string.ascii_lowercase) or 0 < capitalised < _CASED_SHARE * len(words):
+    words = list(filter(str.isalpha, checked.reading.vocabulary.ids))
+    capitalised = sum(map(str.istitle, words))
+    with_case = capitalised + sum(map(str.islower, words))
+    if with_case < len(string.ascii_lowercase) or 0 < capitalised < _CASED_SHARE * with_case:
         return None
     return capitalised > 0
 
