@@ -161,6 +161,11 @@ class JsonVocabulary(Vocabulary):
             end - start == to - at and theirs.startswith(ours[start:end], at) for (start, end), (at, to) in spans
         )
 
+    @property
+    def merges_json(self) -> memoryview:
+        """`model.merges` as the file spells it, or nothing where the model has none."""
+        return memoryview(self._span[0])[slice(*self._merges_span)]
+
     @cached_property
     def merges(self) -> list[Merge] | None:
         data, (start, end) = self._span[0], self._merges_span
