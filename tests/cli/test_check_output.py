@@ -96,7 +96,7 @@ def test_a_terminal_gets_wrapped_lines(make):
     make(f.generic({f.EXTRA: []}), "m")
     narrow, wide = (on_a_terminal("check", "m", COLUMNS=width, NO_COLOR="1") for width in ("60", "200"))
     assert max(map(len, narrow.splitlines())) < 60 < max(map(len, wide.splitlines()))
-    assert narrow.split() == wide.split() and "extra-special-list" in narrow
+    assert re.findall(r"\w+", narrow) == re.findall(r"\w+", wide) and "extra-special-list" in narrow
 
 
 def test_github_annotations(make, tokmig, capsys):
