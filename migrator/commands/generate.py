@@ -50,6 +50,8 @@ def generate(
     _refuse_inputs(directory, source, [preset, *templates], output)
 
     result = Result(directory, "generated", notes=output.notes)
+    if output.verdict:
+        result.portable, result.readers = output.verdict.portable, output.verdict.readers
     if "unified" in wanted:
         result.findings = check_output(directory, output.files, output.release, output.notes)
     command = shlex.join(["generate", os.fspath(preset), *(["--weights"] if weights else [])])
@@ -88,7 +90,7 @@ def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
         total.files |= output.files
         total.streamed |= output.streamed
         total.notes += output.notes
-        total.release = total.release or output.release
+        total.release, total.verdict = total.release or output.release, total.verdict or output.verdict
     if source.renames and source.base and "unified" not in wanted and not {"legacy", "v5"}.isdisjoint(wanted):
         total.notes.append(
             f"the base still has {some_tokens(source.renames)}, so beside it the new names would get other ids; "

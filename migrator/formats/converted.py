@@ -6,15 +6,11 @@ from migrator.errors import FileError
 from migrator.formats import spelling
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
+from migrator.formats.ranks import splits, tiktoken_ranks
 from migrator.formats.sentencepiece_model import CONTROL, NORMAL, UNKNOWN, USER_DEFINED, SentencePieceModel
-from migrator.formats.vocabulary import by_position, tiktoken_vocabulary
+from migrator.formats.vocabulary import by_position
 from migrator.model import Token
 
-# Ranks do not record how text is cut into words. This is Llama 3's pattern, which transformers assumes too.
-USUAL_SPLIT = (
-    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
-    r"|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
 _SPACE = "▁"
 _WORD_MODEL = 3
 
@@ -30,6 +26,9 @@ def from_piece_model(file: File) -> Json:
         normalizers.append({"type": "Precompiled", "precompiled_charsmap": model.character_map})
     if options["remove_extra_whitespaces"]:
         normalizers += [_replace({"Regex": " {2,}"}, " "), _replace({"Regex": r" (?![\s\S])"}, "")]
+    # A user-defined piece is matched before the split, and so must find its spaces spelt already.
+    if any(kind == USER_DEFINED and _SPACE in piece for piece, kind in model.symbols):
+        normalizers.append(_replace({"String": " "}, _SPACE))
     spaces = {
         "type": "Metaspace",
         "replacement": _SPACE,
@@ -53,43 +52,34 @@ def _piece_table(model: SentencePieceModel) -> Json:
     scored = list(zip(model.pieces, model.scores, strict=True))
     if not model.is_bpe:
         return {"type": "Unigram", "unk_id": unknown, "byte_fallback": falls_back, "vocab": scored}
-    ranks = {piece: -score for (piece, score), kind in zip(scored, model.types, strict=True) if kind == NORMAL}
+    ordinary = [entry for entry, kind in zip(scored, model.types, strict=True) if kind == NORMAL]
+    best_first = [piece for piece, _ in sorted(ordinary, key=lambda entry: -entry[1])]
     options = {"type": "BPE", "unk_token": model.pieces[unknown], "fuse_unk": True, "byte_fallback": falls_back}
-    return options | {"vocab": by_position(model.pieces), "merges": merges_by_rank(ranks)}
+    return options | {"vocab": by_position(model.pieces), "merges": _merges(by_position(best_first))}
 
 
-def from_ranks(file: File, split_pattern: str) -> Json:
-    letters = _byte_letters()
-    ranks = {
-        text.encode(errors="surrogateescape").decode("latin-1").translate(letters): rank
-        for text, rank in file.parsed(tiktoken_vocabulary).ids.items()
-    }
+def _merges(ranks: Mapping[str, int]) -> list[str]:
+    """SentencePiece joins whichever neighbours make the best piece, so each way to cut a piece is a merge."""
+    return [" ".join(merge) for piece in ranks for merge in splits(piece, ranks)]
+
+
+def from_ranks(file: File, split_pattern: str | None) -> Json:
+    vocabulary = file.parsed(tiktoken_ranks)
+    ranks = vocabulary.ids
     texts = {rank: text for text, rank in ranks.items()}
     if len(texts) < len(ranks) or not texts or min(texts) < 0 or max(texts) >= 2 * len(texts):
         raise FileError("the ranks repeat, or most of them are missing", file.place, "Export the file again")
     # A gap is where tiktoken keeps a special token. Left empty, it would give added tokens ids that are taken.
     vocab = {texts.get(rank, f"<|reserved_{rank}|>"): rank for rank in range(max(texts) + 1)}
     as_bytes = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": False}
-    split = {"type": "Split", "pattern": {"Regex": split_pattern}, "behavior": "Isolated", "invert": False}
-    model = {"type": "BPE", "ignore_merges": True, "vocab": vocab, "merges": merges_by_rank(ranks)}
+    split = {
+        "type": "Split",
+        "pattern": {"Regex": split_pattern or vocabulary.pattern},
+        "behavior": "Isolated",
+        "invert": False,
+    }
+    model = {"type": "BPE", "ignore_merges": True, "vocab": vocab, "merges": list(map(" ".join, vocabulary.merges))}
     return _document({}, None, {"type": "Sequence", "pretokenizers": [split, as_bytes]}, as_bytes, model)
-
-
-def merges_by_rank(ranks: Mapping[str, float]) -> list[str]:
-    """Both libraries join whichever neighbours make the best-ranked token, so each way to cut a token is a merge."""
-    found = [
-        (rank, ranks[left], left, right)
-        for text, rank in ranks.items()
-        for cut in range(1, len(text))
-        if (left := text[:cut]) in ranks and (right := text[cut:]) in ranks
-    ]
-    return [f"{left} {right}" for _, _, left, right in sorted(found)]
-
-
-def _byte_letters() -> dict[int, int]:
-    """A byte-level vocabulary spells the bytes that cannot be printed with the letters from U+0100 on."""
-    unprintable = [*range(33), *range(127, 161), 173]
-    return {byte: 256 + index for index, byte in enumerate(unprintable)}
 
 
 def _replace(pattern: Json, content: str) -> Json:

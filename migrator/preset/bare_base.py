@@ -35,7 +35,7 @@ def completed(folder: Folder, path: str, split_pattern: str | None) -> tuple[Fol
     if trained := _trained_file(folder, os.path.basename(path)):
         unused = [name for name in folder.files if name.endswith(_TRAINED_FILES) or name == names.TOKENIZER]
         if is_tiktoken(trained):
-            document = converted.from_ranks(trained, split_pattern or converted.USUAL_SPLIT)
+            document = converted.from_ranks(trained, split_pattern)
             if not split_pattern:
                 notes.append("ranks do not say how text is split: Llama 3's pattern is assumed; see `split_pattern`")
         else:
@@ -83,7 +83,8 @@ def _trained_file(folder: Folder, named: str) -> File | None:
 
 
 def _piece_roles(model: SentencePieceModel) -> dict[str, str]:
-    return {role: piece for role, piece in (model.roles | {"pad": "<pad>"}).items() if piece in model.pieces}
+    roles = model.roles | {"pad": model.pad_piece}
+    return {role: piece for role, piece in roles.items() if piece and piece in model.pieces}
 
 
 def _stated_roles(file: TokenizerJson) -> dict[str, str]:

@@ -12,7 +12,7 @@ from migrator.preset.numbering import Numbering
 from migrator.preset.stacking import Stack
 from migrator.readers.llama_cpp.tokenizer import AnyTokenizer
 from migrator.readers.tokenizer import Tokenizer
-from migrator.readers.transformers import quirks
+from migrator.readers.transformers.families import family_of
 from migrator.wording import quoted
 
 
@@ -38,7 +38,7 @@ def expansion_of(layers: list[Layer], base: AnyTokenizer | None) -> Expansion:
     ordered = numbering.in_order()
     usual_order = [*map(numbering.present_name, before.listed), *ordered]
     wanted_order = list(_list_order(numbering, layers))
-    if isinstance(base, Tokenizer) and quirks.counts_from_last_listed(base.reading.cls):
+    if isinstance(base, Tokenizer) and family_of(base.reading.cls).counts_from_last_listed:
         last = list(map(numbering.present_name, before.listed[-1:]))
         usual_order = [text for text in usual_order if text not in last] + last
     stops = [*(_stops_of_base(numbering, base) if base else ()), *_stops(numbering, layers)]

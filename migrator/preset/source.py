@@ -90,6 +90,10 @@ def open_source(path: str, base_path: str | None = None, onto: str | None = None
         preset.config.pop(names.CLASS, None)  # the class belongs to the base's vocabulary
         found = [layers.Layer(preset, path, wrap=preset.wrap)]
 
+    if to_release and layers.last_with(found, "chat_template"):
+        from migrator.templating import sandbox
+
+        sandbox.start_early()  # its start-up then overlaps the reading of the base
     own_base = layers.last_with(found, "base")
     # A base given from outside asks for a release, whatever the preset would write without one.
     source.targets = [] if base_path and not own_base else _targets(found[-1])

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from types import ModuleType
 
+from migrator.compare.portability import Verdict
 from migrator.compare.proof import Edit
 from migrator.errors import TokmigError, UnknownIds, suggest
 from migrator.formats.large_file import StreamedFile
 from migrator.preset.source import TARGET_NAMES, Source
-from migrator.results import Agreement
 from migrator.wording import quoted, some_tokens
 
 NAMES = TARGET_NAMES
@@ -26,8 +26,7 @@ class Output:
     # Weights and GGUF files.
     streamed: dict[str, StreamedFile] = field(default_factory=dict)
     # For a release that changes its base's tokens: whether all readers agree on it.
-    portable: bool | None = None
-    readers: dict[str, Agreement] = field(default_factory=dict)
+    verdict: Verdict | None = None
 
 
 def builder(name: str) -> Callable[[Source], Output]:

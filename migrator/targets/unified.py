@@ -12,9 +12,8 @@ from migrator.targets import Output, require_ids
 def build(source: Source) -> Output:
     if source.base:
         release = build_release(source, source.base)
-        return Output(
-            {name: file.data for name, file in release.edit.folder.files.items()}, release.notes, release.edit
-        )
+        files = {name: file.data for name, file in release.edit.folder.files.items()}
+        return Output(files, release.notes, release.edit, verdict=release.verdict)
     require_ids(source, "unified")
     tokens = source.tokens
     refuse_broken_templates(tokens, source.name, {})

@@ -1,15 +1,15 @@
 """A whole release: the base's files, changed to hold a preset's tokens, and proved."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from migrator.compare.proof import Allow, Edit
 from migrator.edits import automatic_tokens, run_settings
 from migrator.edits.migrate.planner import plan_migration
-from migrator.edits.release import cautions, expectations, model_ids, refusals, writing
+from migrator.edits.release import cautions, expectations, model_ids, portability, refusals, writing
+from migrator.edits.release.release import Release
 from migrator.edits.release.settings import changed_settings, implied_settings
 from migrator.edits.rename import renaming
-from migrator.errors import Conflict
+from migrator.errors import Conflict, ProofError
 from migrator.formats import names
 from migrator.formats.chat_templates import by_name
 from migrator.formats.jsontext import Json
@@ -20,12 +20,6 @@ from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.reader import read_all
 
 _AUTOMATIC_FLAGS = ("add_bos_token", "add_eos_token")
-
-
-@dataclass
-class Release:
-    edit: Edit
-    notes: list[str]
 
 
 def build_release(source: Source, base: Tokenizer) -> Release:
@@ -39,14 +33,11 @@ def build_release(source: Source, base: Tokenizer) -> Release:
     cautions.refuse_byte_spellings(base, [token.content for token in new_tokens])
     refusals.refuse_broken_templates(tokens, source.name, by_name(old.settings.get("chat_template")))
 
-    release = _migrated(base, changes_tokens)
-    if changes_tokens or settings:
-        _drop_run_settings(release)
-    if source.renames:
-        release.edit = renaming.renamed(release.edit, source.renames, "chat_template" not in settings)
-    if changes_tokens:
+    if not changes_tokens:
+        release = _with_preset(_migrated(base), source, base, settings, changes_tokens)
+    else:
         settings |= implied_settings(base, tokens, changes_class=names.CLASS in settings)
-    _write_preset(release, source, old, settings, changes_tokens)
+        release = _portable_release(source, base, settings)
     refusals.refuse_unloadable(release.edit.folder)
     release.notes[:0] = [
         *cautions.on_templates(old, settings),
@@ -60,14 +51,35 @@ def _identity(tokens: TokenSet) -> object:
     return tokens.tokens, tokens.table, tokens.roles, tokens.listed
 
 
-def _migrated(base: Tokenizer, changes_tokens: bool) -> Release:
+def _migrated(base: Tokenizer) -> Release:
     try:
-        return Release(plan_migration(base.folder).edit, [])
-    except Conflict as conflict:
-        if changes_tokens:
-            raise Conflict(conflict.cause, conflict.place, "Settle it first with `tokmig migrate --prefer`") from None
+        return Release(plan_migration(base.folder).edit)
+    except Conflict:
         note = "loaders read the base differently, so it is copied as it is; see `tokmig migrate`"
         return Release(Edit(base.folder), [note])
+
+
+def _portable_release(source: Source, base: Tokenizer, settings: Json) -> Release:
+    """The base's class stays if it can. A class that the preset names always does."""
+    start, names_class = portability.portable_base(base), names.CLASS in settings
+    try:
+        release = _with_preset(start, source, base, settings, changes_tokens=True)
+    except ProofError:
+        if names_class or (generic := portability.with_generic_class(start)) is None:
+            raise
+        release = _with_preset(generic, source, base, settings, changes_tokens=True)
+    portability.confirm(release, keeps_class=names_class)
+    return release
+
+
+def _with_preset(start: Release, source: Source, base: Tokenizer, settings: Json, changes_tokens: bool) -> Release:
+    release = Release(start.edit, list(start.notes))
+    if changes_tokens or settings:
+        _drop_run_settings(release)
+    if source.renames:
+        release.edit = renaming.renamed(release.edit, source.renames, "chat_template" not in settings)
+    _write_preset(release, source, base.tokens, settings, changes_tokens)
+    return release
 
 
 def _drop_run_settings(release: Release) -> None:

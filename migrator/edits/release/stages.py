@@ -3,7 +3,7 @@
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.readers.transformers import sources
-from migrator.readers.transformers.pipelines import BERT_SWITCHES
+from migrator.readers.transformers.families import bert
 
 
 def with_switches(folder: Folder, settings: Json) -> Folder:
@@ -11,7 +11,7 @@ def with_switches(folder: Folder, settings: Json) -> Folder:
     if file is None:
         return folder
     options = {
-        ("normalizer", "BertNormalizer"): BERT_SWITCHES,
+        ("normalizer", "BertNormalizer"): bert.SWITCHES,
         ("pre_tokenizer", "ByteLevel"): {"add_prefix_space": ""},
     }
     members: Json = {}

@@ -10,7 +10,7 @@ from migrator.model import STANDARD_ROLES
 from migrator.preset.source import Source
 from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
-from migrator.readers.transformers import quirks
+from migrator.readers.transformers.families import family_of
 
 
 def with_settings(folder: Folder, settings: Json) -> Folder:
@@ -32,7 +32,7 @@ def with_tokens(folder: Folder, before: Tokenizer, source: Source, automatic_ids
     # 5.x lists a SentencePiece model's control pieces unless it is given a list, if only an empty one.
     has_list = any(reading.listed for reading in readings)
     config: Json = folder.config | ({names.LIST: []} if has_list else {}) | {names.DECODER: {}}
-    config |= quirks.settings_for_list(before.reading.cls, before.reading.listed, tokens.listed)
+    config |= family_of(before.reading.cls).settings_for_list(before.reading.listed, tokens.listed)
     folder = declaring.declared(
         folder.with_json(names.CONFIG, config), tokens.table, dropped | dict(tokens.roles), tokens.listed
     )

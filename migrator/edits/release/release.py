@@ -1,0 +1,15 @@
+"""A release while it is being built."""
+
+from dataclasses import dataclass, field
+
+from migrator.compare.portability import Verdict
+from migrator.compare.proof import Edit
+
+
+@dataclass
+class Release:
+    """`verdict` says whether all readers agree on it. It is None where the preset changes no token."""
+
+    edit: Edit
+    notes: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None
