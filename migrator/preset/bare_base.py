@@ -2,12 +2,15 @@
 
 import os
 
-from migrator.errors import TokmigError
+from migrator.errors import FileError, TokmigError
 from migrator.formats import converted, jsontext, names
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.sentencepiece_model import SentencePieceModel, is_tiktoken
 from migrator.formats.tokenizer_json import TokenizerJson
+from migrator.formats.v2.downgrade import downgraded
+from migrator.formats.v2.stages import Inexpressible
+from migrator.model import STANDARD_ROLES
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers import classes, sources
@@ -28,10 +31,9 @@ def trained_file_in(path: str) -> str:
 
 def completed(folder: Folder, path: str, split_pattern: str | None) -> tuple[Folder, list[str]]:
     """The folder with a tokenizer.json, the generic class and the roles that its files state, and notes on that."""
+    folder, roles, notes = _in_format_1(folder)
     if not _names_no_class(folder):
-        return folder, []
-    roles: dict[str, str] = {}
-    notes = []
+        return folder, notes
     if trained := _trained_file(folder, os.path.basename(path)):
         unused = [name for name in folder.files if name.endswith(_TRAINED_FILES) or name == names.TOKENIZER]
         if is_tiktoken(trained):
@@ -52,11 +54,29 @@ def completed(folder: Folder, path: str, split_pattern: str | None) -> tuple[Fol
         found = some((f"{role} {quoted(text)}" for role, text in roles.items()), most=7) if roles else "none"
         notes.append(f"the base has no config, so it gets the generic class and the roles that its file shows: {found}")
     has_cls = "cls" in roles or folder.config.get("cls_token") or folder.json(names.MAP).get("cls_token")
-    config: Json = {f"{role}_token": text for role, text in roles.items()}
+    config: Json = {f"{role}_token": text for role, text in roles.items() if role in STANDARD_ROLES}
+    if own := {f"{role}_token": text for role, text in roles.items() if role not in STANDARD_ROLES}:
+        config[names.EXTRA] = own
     config["model_input_names"] = ["input_ids", "token_type_ids", "attention_mask"] if has_cls else TEXT_INPUTS
     if names.CONFIG not in folder:
         config["clean_up_tokenization_spaces"] = False
     return folder.with_json(names.CONFIG, config | folder.config | {names.CLASS: classes.GENERIC}).read_back(), notes
+
+
+def _in_format_1(folder: Folder) -> tuple[Folder, dict[str, str], list[str]]:
+    """The folder with a tokenizer.json that transformers can load, the roles that the file named, and a note."""
+    file = sources.tokenizer_json(folder)
+    if file is None or not file.is_new_format:
+        return folder, {}, []
+    try:
+        document = downgraded(folder.json(names.TOKENIZER))
+        roles = {key.removesuffix("_token"): text for key, text in (file.document.get("role_to_token") or {}).items()}
+    except Inexpressible as stage:
+        raise FileError(f"transformers needs format 1.0, which cannot express {stage}", file.place) from None
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise FileError("this is not format 2.0 as tokenizers 1.0 saves it", file.place, "Export it again") from None
+    note = f"the base's {names.TOKENIZER} is in format 2.0, which transformers cannot load, so it is read as 1.0"
+    return folder.with_changes({names.TOKENIZER: jsontext.dump(document)}), roles, [note]
 
 
 def _names_no_class(folder: Folder) -> bool:

@@ -13,6 +13,7 @@ from migrator import TokmigError, generate, show
 from migrator.formats.ranks import TIKTOKEN_PATTERN
 from tests import folders as f
 from tests.oracle.loaders import NAMES
+from tests.oracle.specimens import SENTENCES
 
 TEXTS = ["hello world, it is a b.", "the  lazy dog \n jumps ", "\uff21\uff22 é 你好 123456", "a<u>b <u> c"]
 
@@ -33,7 +34,7 @@ def assert_loads_everywhere(result, encode, size, real):
 def test_a_tokenizer_json(name, is_named, make, real):
     trained = tokenizers.Tokenizer(tokenizers.models.BPE(unk_token="[UNK]"))
     trained.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
-    trained.train_from_iterator(f.SENTENCES, tokenizers.trainers.BpeTrainer(special_tokens=["[UNK]"]))
+    trained.train_from_iterator(SENTENCES, tokenizers.trainers.BpeTrainer(special_tokens=["[UNK]"]))
     folder = make({name: trained.to_str()})
     result = generate("chatml", base=folder / name if is_named else folder)
     assert_loads_everywhere(result, lambda text: trained.encode(text).ids, trained.get_vocab_size(), real)
@@ -61,7 +62,7 @@ def test_a_tokenizer_json(name, is_named, make, real):
 def test_a_sentencepiece_model(name, is_named, options, make, real):
     model = io.BytesIO()
     options = {"vocab_size": 60, "hard_vocab_limit": False, "minloglevel": 3} | options
-    sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(f.SENTENCES), model_writer=model, **options)
+    sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter(SENTENCES), model_writer=model, **options)
     trained = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
     folder = make({name: model.getvalue(), "m.vocab": "<unk>\t0\n"})
     result = generate("chatml", base=folder / name if is_named else folder)

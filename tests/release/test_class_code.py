@@ -2,7 +2,7 @@
 
 import pytest
 
-from migrator import TokmigError, check, generate, rename
+from migrator import TokmigError, generate, rename
 from tests import folders as f
 from tests.oracle.consumers import in_tokenizers, in_transformers
 from tests.oracle.loaders import NAMES
@@ -64,18 +64,8 @@ def test_an_automatic_eos_that_a_class_ignores_is_never_silent(make, preset, rea
     result = generate(wanted, base=make(f.gpt2()))
     assert [name for name in NAMES if real.encode(name, result.path, "a")[-1] != 259] == ["4.57-slow"]
     assert "in 4.57-slow, GPT2Tokenizer adds its own" in result.notes[0]
-    with pytest.raises(TokmigError, match="would frame a text as TEXT,"):
-        generate(wanted, base=make(f.without(f.gpt2(), f.TOKENIZER)))
 
 
 def test_t5_takes_more_sentinels(hub_model, preset, real):
     out = generate(preset("tokens: ['<extra_id_<100..103>>']"), base=hub_model("google/flan-t5-small")).path
     assert {real.encode(name, out, "<extra_id_103>")[0] for name in NAMES} == {32103}
-
-
-def test_the_generic_class_is_not_offered_where_a_prefix_would_hide_special_tokens(make):
-    special = [f.entry(text, normalized=True) for text in ("<unk>", "<s>", "</s>")]
-    file = f.piece_bpe(f.llama()["tokenizer.model"], special, normalizer={"type": "Prepend", "prepend": "▁"})
-    folder = make(f.llama({f.DECODER: f.decoder(0, *special)}, {f.TOKENIZER: file}))
-    (result,) = check(folder, fix=True, select=["class-overrides-pipeline"])
-    assert result.files == [] and "once no special token" in result.findings[0].message

@@ -97,15 +97,6 @@ def test_add_bos_token_reaches_the_post_processor(make, preset, real):
     assert [real.encode(name, out, "he") for name in NAMES] == [[260, 258]] * 5
 
 
-def test_a_release_that_some_loader_would_misread_is_refused(make, preset):
-    base = make(
-        {"spiece.model": f.piece_model("unigram"), f.CONFIG: {"tokenizer_class": "T5Tokenizer", "extra_ids": 0}}
-    )
-    with pytest.raises(TokmigError, match=r"in 4\.44 and 4\.57, the class would frame a text"):
-        generate(preset("roles: {eos: '<e>'}"), base=base)
-    assert not Path("build").exists()
-
-
 def test_output_repeats_byte_for_byte_and_check_catches_drift(make, preset, tokmig):
     arguments = ["generate", preset(RELEASE.format(first_slot=400)), "--base", make(f.llama())]
     for out in ("one", "two"):

@@ -18,6 +18,7 @@ from mistral_common.tokens.tokenizers.tekken import Tekkenizer
 
 from migrator import TokmigError, generate
 from tests import folders as f
+from tests.oracle.specimens import SENTENCES
 
 AWKWARD = ["<\"q\",'r'>", "<$(x)`y`|{{z}}>", "<é\\|*_*>"]
 PRESET = {
@@ -45,7 +46,7 @@ def test_tiktoken(output):
 def test_the_sentencepiece_trainer(roles, output):
     arguments, model = f.load(output("sentencepiece", roles=roles) / "sentencepiece_args.json"), io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(f.SENTENCES), model_writer=model, vocab_size=42, minloglevel=3, **arguments
+        sentence_iterator=iter(SENTENCES), model_writer=model, vocab_size=42, minloglevel=3, **arguments
     )
     processor = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
     assert {text: processor.piece_to_id(text) for text in IDS} == IDS

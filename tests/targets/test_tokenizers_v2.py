@@ -7,7 +7,9 @@ import pytest
 import tokenizers
 
 from migrator import TokmigError, generate
-from migrator.formats.tokenizer_json_v2 import Inexpressible, upgraded
+from migrator.formats.v2.downgrade import downgraded
+from migrator.formats.v2.stages import Inexpressible
+from migrator.formats.v2.upgrade import upgraded
 from tests import folders as f
 from tests.oracle.consumers import last_json, tokenizers_1
 
@@ -142,6 +144,7 @@ def test_every_model_and_kind_of_stage(make):
     ours = in_version_1(*(new / f"{index}.json" for index in range(len(DOCUMENTS))))
     for index, document in enumerate(DOCUMENTS):
         assert ours[index]["seen"] == in_version_0(document), index
+        assert in_version_0(downgraded(ours[index]["saved"])) == in_version_0(document), index
         assert ours[index]["saved"]["role_to_token"] == {"eos_token": "a"}
     framed = [index for index, document in enumerate(DOCUMENTS) if document["post_processor"]]
     for index, theirs in zip(framed, in_version_1(*(old / f"{index}.json" for index in framed)), strict=True):
@@ -164,13 +167,23 @@ def test_what_the_format_cannot_say_is_refused(document):
         upgraded(document, {})
 
 
-@pytest.mark.parametrize("files", [f.gpt2(), f.bert()], ids=["bytes", "words"])
+@pytest.mark.parametrize("files", [f.gpt2(), f.bert(), f.llama()], ids=["bytes", "words", "sentencepiece only"])
 def test_the_target_holds_the_releases_tokens_and_roles(files, make, preset, real):
     path, base = preset("roles: {pad: '<new>', image: '<image>'}"), make(files)
     release = generate(path, base=base, out="release").path
     (found,) = in_version_1(Path(generate(path, base=base, targets=["tokenizers-v2"]).path, f.TOKENIZER))
     assert [ids for ids, _ in found["seen"]] == [real.encode("4.57", release, text) for text in TEXTS]
     assert {"pad_token": "<new>", "image_token": "<image>"}.items() <= found["saved"]["role_to_token"].items()
+
+
+def test_a_file_in_format_2_is_a_base_for_a_release_that_transformers_loads(make, preset, real):
+    document = in_bytes(post_processor=TEMPLATE)
+    base = make({f.TOKENIZER: upgraded(document, {"bos": "<new>", "image": "<new>"})})
+    out = generate(preset("tokens: ['<more>']"), base=base).path
+    for name in ("4.57", "5.27"):
+        seen = real[name].observe(out, TEXTS, vocabulary=False)
+        assert [seen["encoding"][text] for text in TEXTS] == [ids for ids, _ in in_version_0(document)]
+        assert seen["roles"] == {"bos": "<new>", "image": "<new>"}
 
 
 def test_the_target_needs_a_base():

@@ -22,13 +22,12 @@ from migrator.readers.transformers.reader import read_all
 _AUTOMATIC_FLAGS = ("add_bos_token", "add_eos_token")
 
 
-def build_release(source: Source, base: Tokenizer) -> Release:
+def build_release(source: Source, base: Tokenizer, always_portable: bool = False) -> Release:
     """Where the preset changes no token, each loader's reading of the base stays."""
     tokens, old = source.tokens, base.tokens
     settings = changed_settings(old, tokens)
-    changes_tokens = _identity(tokens) != _identity(old) or any(
-        key in settings for key in (*_AUTOMATIC_FLAGS, names.CLASS)
-    )
+    changes_ids = not settings.keys().isdisjoint((*_AUTOMATIC_FLAGS, names.CLASS))
+    changes_tokens = always_portable or changes_ids or _identity(tokens) != _identity(old)
     new_tokens = [token for text, token in tokens.tokens.items() if text not in old.tokens]
     cautions.refuse_byte_spellings(base, [token.content for token in new_tokens])
     refusals.refuse_broken_templates(tokens, source.name, by_name(old.settings.get("chat_template")))

@@ -7,8 +7,9 @@ from migrator.formats import names
 from migrator.formats.chat_templates import by_name
 from migrator.formats.folder import Folder
 from migrator.model import TokenSet
+from migrator.readers.encoder import load_error
 from migrator.readers.tokenizer import Tokenizer
-from migrator.readers.transformers import classes
+from migrator.readers.transformers import classes, sources
 from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.wording import quoted
 
@@ -25,10 +26,15 @@ def refuse_unknown_numbering(base: Tokenizer) -> None:
 
 def refuse_unloadable(folder: Folder) -> None:
     """A repository's own code may load what no class of transformers does."""
-    release = Tokenizer.of(folder)
-    if not (release.readings.working or classes.has_own_code(folder)):
-        cause = f"no supported transformers version would load the release: {release.reading.refusal}"
+    if classes.has_own_code(folder):
+        return
+    release, file = Tokenizer.of(folder), sources.tokenizer_json(folder)
+    if not release.readings.working:
+        cause = f"the release would not load in any supported transformers version: {release.reading.refusal}"
         raise TokmigError(cause, folder.place, "`tokmig check` lists what is wrong with the base")
+    if file and release.reading.in_rust and (error := load_error(file)):
+        cause = f"the release would not load, since `tokenizers` refuses this: {error}"
+        raise TokmigError(cause, file.place, "Export or download the base's file again")
 
 
 def refuse_broken_templates(tokens: TokenSet, place: str, of_base: Mapping[str, str]) -> None:

@@ -10,7 +10,9 @@ from migrator.model import STANDARD_ROLES
 from migrator.preset.source import Source
 from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.transformers import classes
 from migrator.readers.transformers.families import family_of
+from migrator.readers.transformers.reader import read_all
 
 
 def with_settings(folder: Folder, settings: Json) -> Folder:
@@ -24,7 +26,9 @@ def with_settings(folder: Folder, settings: Json) -> Folder:
 
 def with_tokens(folder: Folder, before: Tokenizer, source: Source, automatic_ids: AutomaticIds) -> Folder:
     """Everything is stated, so that no class default is left for the loaders to differ on."""
-    tokens, readings = source.tokens, before.readings.loaded.values()
+    tokens, readings = source.tokens, [*before.readings.loaded.values()]
+    if classes.declared_name(folder) != classes.declared_name(before.folder):
+        readings += read_all(folder).loaded.values()
     dropped = {
         role: None for role in STANDARD_ROLES if role not in tokens.roles and any(role in r.roles for r in readings)
     }

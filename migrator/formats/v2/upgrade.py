@@ -1,26 +1,19 @@
-"""Format 2.0 of `tokenizer.json`, which tokenizers 1.0 saves. Measured on 1.0.1."""
+"""From format 1.0 to 2.0."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from migrator.formats.jsontext import Json
+from migrator.formats.v2.stages import GPT2_WORDS, Inexpressible, joined, steps_of
 
-# The split that a `ByteLevel` step makes by itself.
-_GPT2_WORDS = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _ONLY_DIGITS = re.compile(r"(\[0-9\](\+|\{[0-9,]+\})?)+")
 
 
-class Inexpressible(ValueError):
-    """Format 2.0 has no way to say what this stage does."""
-
-
 def upgraded(old: Json, roles: Mapping[str, str]) -> Json:
-    """`old` is a whole document in either format."""
+    """`old` is a whole document."""
     role_to_token = {f"{role}_token": text for role, text in roles.items()}
-    if old.get("version") == "2.0":
-        return old | {"role_to_token": role_to_token}
-    steps = _steps(old.get("pre_tokenizer"), "pretokenizers")
+    steps = steps_of(old.get("pre_tokenizer"), "pretokenizers")
     piece_normalizer, splits = _pre_tokenizer(steps)
     return {
         "version": "2.0",
@@ -28,23 +21,13 @@ def upgraded(old: Json, roles: Mapping[str, str]) -> Json:
         "padding": old.get("padding"),
         "role_to_token": role_to_token,
         "added_tokens": [entry | {"control": False} for entry in old["added_tokens"]],
-        "normalizer": _joined(list(map(_respelt, _steps(old.get("normalizer"), "normalizers"))), "normalizers"),
+        "normalizer": joined(list(map(_respelt, steps_of(old.get("normalizer"), "normalizers"))), "normalizers"),
         "piece_normalizer": piece_normalizer,
-        "pre_tokenizer": _joined(splits, "pretokenizers"),
-        "post_processor": _post_processor(_steps(old.get("post_processor"), "processors")),
-        "decoder": _joined(list(map(_respelt, _steps(old.get("decoder"), "decoders"))), "decoders"),
+        "pre_tokenizer": joined(splits, "pretokenizers"),
+        "post_processor": _post_processor(steps_of(old.get("post_processor"), "processors")),
+        "decoder": joined(list(map(_respelt, steps_of(old.get("decoder"), "decoders"))), "decoders"),
         "model": _model(old["model"], is_byte_level=any(step["type"] == "ByteLevel" for step in steps)),
     }
-
-
-def _steps(stage: Json | None, key: str) -> list[Json]:
-    if stage is None:
-        return []
-    return [step for inner in stage[key] for step in _steps(inner, key)] if key in stage else [stage]
-
-
-def _joined(steps: list[Json], key: str) -> Json | None:
-    return {"type": "Sequence", key: steps} if len(steps) > 1 else next(iter(steps), None)
 
 
 def _respelt(step: Json) -> Json:
@@ -96,7 +79,7 @@ def _around_byte_level(steps: list[Json], at: int) -> tuple[Json | None, list[Js
         raise Inexpressible("a `ByteLevel` step that adds a space after another split")
     if any(other["type"] == "Metaspace" for other in before):
         raise Inexpressible("a `Metaspace` step beside a `ByteLevel` one")
-    words = [_split(_regex(_GPT2_WORDS, "fancy_regex"))] if step.get("use_regex", True) else []
+    words = [_split(_regex(GPT2_WORDS, "fancy_regex"))] if step.get("use_regex", True) else []
     splits = [*map(_respelt, before), *words, *map(_on_plain_text, steps[at + 1 :])]
     return {"type": "PrefixSpace"} if step.get("add_prefix_space") else None, splits
 

@@ -1,0 +1,87 @@
+"""A release gives the ids that 4.57 gave its base, in every version and in tokenizer.json alone."""
+
+from pathlib import Path
+
+import pytest
+import tokenizers
+
+from migrator import TokmigError, generate
+from tests import folders as f
+
+VERSIONS = ("4.44", "4.57", "5.0", "5.27")
+PLAIN = [" a  b 123 hello", "hello world,\n it is"]
+WITH_TOKENS = ["<|im_start|>a b<|im_end|> c", "a <|im_end|>\nb"]
+REPLACING = f.byte_bpe(
+    added=["<|endoftext|>"], normalizer={"type": "Replace", "pattern": {"String": "1"}, "content": "x"}
+)
+T5 = {"spiece.model": f.piece_model("unigram"), f.CONFIG: {"tokenizer_class": "T5Tokenizer", "extra_ids": 0}}
+BASES = {
+    "a pipeline that the class replaces": f.gpt2() | REPLACING,
+    "sentencepiece only": f.llama(),
+    "sentencepiece only, not legacy": f.llama({"legacy": False}),
+    "no tokenizer.json": f.without(f.gpt2(), f.TOKENIZER),
+    "extras that versions read differently": f.gpt2({f.LIST: ["<a>"]}, files={f.MAP: {f.LIST: ["<b>"]}}),
+}
+
+
+def ids_everywhere(out, real):
+    texts = PLAIN + WITH_TOKENS
+    alone = tokenizers.Tokenizer.from_file(f"{out}/{f.TOKENIZER}")
+    ids = {text: alone.encode(text).ids for text in texts}
+    for name in VERSIONS:
+        assert real[name].observe(out, texts, vocabulary=False)["encoding"] == ids, name
+    return ids
+
+
+@pytest.mark.parametrize("kind", BASES)
+def test_every_reader_gives_the_same_ids(kind, make, real):
+    base = make(BASES[kind])
+    result = generate("chatml", base=base)
+    ids = ids_everywhere(result.path, real)
+    assert [ids[text] for text in PLAIN] == [real.encode("4.57", base, text) for text in PLAIN]
+    assert result.portable and set(result.readers.values()) == {"same"}
+
+
+def test_a_new_eos_ends_every_text_where_the_class_would_keep_the_old_one(make, real):
+    out = generate("chatml", base=make(T5)).path
+    end = f.ids_in(f.load(f"{out}/{f.CONFIG}"))["<|im_end|>"]
+    assert {ids[-1] for ids in ids_everywhere(out, real).values()} == {end}
+
+
+def test_the_class_stays_where_it_can_and_a_template_alone_changes_no_reading(make, preset):
+    assert f.load(f"{generate('chatml', base=make(f.gpt2())).path}/{f.CONFIG}")["tokenizer_class"] == "GPT2Tokenizer"
+    result = generate(preset("chat_template: chatml"), base=make(f.llama()))
+    assert result.portable is None and not Path(result.path, f.TOKENIZER).exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "text", "words"),
+    [
+        ({f.CONFIG: {"tokenizer_class": "ByT5Tokenizer", "extra_ids": 0}}, "tokens: ['<a>']", "code of its own"),
+        (
+            f.generic() | REPLACING,
+            "config: {tokenizer_class: GPT2Tokenizer}",
+            "preset names",
+        ),
+    ],
+)
+def test_an_obstacle_is_named(files, text, words, make, preset):
+    result = generate(preset(text), base=make(files))
+    assert result.portable is False
+    assert [note for note in result.notes if note.startswith("not portable") and words in note]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"model": REPLACING[f.TOKENIZER]["model"] | {"merges": ["no such"]}},
+        {"model": REPLACING[f.TOKENIZER]["model"] | {"dropout": 7}},
+        {"normalizer": {"type": "Replace", "pattern": {"Regex": "("}, "content": ""}},
+    ],
+    ids=["merge", "option", "regex"],
+)
+@pytest.mark.parametrize("target", ["unified", "tokenizers-v2"])
+def test_a_damaged_tokenizer_json_is_refused(damage, target, make):
+    base = make(f.generic() | {f.TOKENIZER: REPLACING[f.TOKENIZER] | damage})
+    with pytest.raises(TokmigError, match="would not load"):
+        generate("chatml", base=base, targets=[target])
