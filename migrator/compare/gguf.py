@@ -1,12 +1,14 @@
 """Compares a GGUF file with a tokenizer or with another GGUF file, in all that both can state."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from migrator.compare import compatibility, gguf_tokens
 from migrator.compare.differences import Difference, Unequal
 from migrator.compare.gguf_contents import Contents, contents_of
+from migrator.compare.gguf_merges import both_have_merges, merge_rows
 from migrator.formats.folder import Folder
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.folder import GgufFolder
@@ -40,7 +42,7 @@ def compare_with_gguf(first: Folder, second: Folder, compatible: bool = False) -
     if compatible:
         readings = tokenizer.reading, _respelt(gguf, contents)
         return compatibility.changed_ids(*(reversed(readings) if is_reversed else readings))
-    aspects = [*_of_contents(contents, gguf), ("merges", *gguf_tokens.merge_rows(contents, gguf))]
+    aspects = [*_of_contents(contents, gguf), ("merges", *merge_rows(contents.vocabulary, gguf))]
     return _judged(aspects, is_reversed), list(_notes(contents, gguf, tokenizer))
 
 
@@ -114,7 +116,7 @@ def _notes(contents: Contents, gguf: GgufReading, tokenizer: Tokenizer) -> Itera
     if contents.vocabulary is None:
         left_out.append("the ordinary tokens, since the folder has no vocabulary")
     elif gguf.model != WORD_PIECE and not (
-        gguf_tokens.both_have_merges(contents, gguf) or gguf_tokens.both_have_scores(contents, gguf)
+        both_have_merges(contents.vocabulary, gguf) or gguf_tokens.both_have_scores(contents, gguf)
     ):
         left_out.append("merges and scores, which only one side has")
     if tokenizer.tokens.unnumbered:
@@ -143,31 +145,40 @@ def _respelt(gguf: GgufReading, contents: Contents) -> Reading:
     """With the folder's spelling for each token that is the same."""
     wrong = gguf_tokens.wrong_texts(contents, gguf)
     ids = {(text if i in wrong else contents.texts.get(i, text)): i for text, i in gguf.vocabulary.ids.items()}
+    ids |= {text: i for i, text in contents.texts.items() if i not in wrong}
     table = {i: token for i, token in gguf.table.items() if i in wrong or i not in contents.texts}
-    table |= {i: token for i, token in contents.added.items() if i not in wrong}
     reading: Reading = gguf
     return dataclasses.replace(reading, vocabulary=Vocabulary(ids), table=table)
 
 
 def _of_two_files(old: GgufReading, new: GgufReading) -> Iterator[Sides]:
-    def rows(gguf: GgufReading) -> dict[str, Mapping[Any, Any]]:
-        vocabulary, header = gguf.vocabulary, gguf.header
-        others = (key for key in header.values if key.startswith("tokenizer.") and key not in _READ_KEYS)
-        return {
-            "meaning": dict(enumerate(vocabulary.texts)),
-            "type": {f"type of id {i}": keys.type_name(kind) for i, kind in enumerate(vocabulary.types)},
-            "merges": {f"merge {number}": line for number, line in enumerate(vocabulary.merge_lines or (), 1)},
-            "score": {f"score of id {i}": score for i, score in enumerate(vocabulary.score_list or ())},
-            "role": {role: (vocabulary.texts[i], i) for role, i in gguf.role_ids.items()},
-            "stop": {"stop ids": sorted(gguf.stop_ids)},
-            "automatic ids": _frame(*gguf.automatic_ids),
-            "template": _template_rows(keys.templates_in(header)),
-            "setting": {
-                key: bytes(value.data).hex() if value.item_type is Type.ARRAY else value.decoded()
-                for key in others
-                if not key.startswith(keys.TEMPLATE) and (value := header.values[key])
-            },
-        }
+    one, other = old.vocabulary, new.vocabulary
+    yield _sides("meaning", _unequal_items(one.texts, other.texts))
+    for aspect, lists in (("type", (one.types, other.types)), ("score", (one.score_list, other.score_list))):
+        show = keys.type_name if aspect == "type" else repr
+        items = _unequal_items(lists[0] or [], lists[1] or []).items()
+        # An id that only one side has is a difference in meaning already.
+        yield _sides(aspect, {f"{aspect} of id {i}": (show(a), show(b)) for i, (a, b) in items if None not in (a, b)})
+    yield "merges", *merge_rows(one, new)
+    before, after = _other_rows(old), _other_rows(new)
+    yield from ((aspect, before[aspect], after[aspect]) for aspect in before)
 
-    before, after = rows(old), rows(new)
-    return ((aspect, before[aspect], after[aspect]) for aspect in before)
+
+def _unequal_items(old: Sequence[Any], new: Sequence[Any]) -> dict[int, tuple[Any, Any]]:
+    return {index: pair for index, pair in enumerate(zip_longest(old, new)) if pair[0] != pair[1]}
+
+
+def _other_rows(gguf: GgufReading) -> dict[str, Mapping[str, Any]]:
+    values = gguf.header.values
+    settings = {
+        key: bytes(value.data).hex() if value.item_type is Type.ARRAY else value.decoded()
+        for key, value in values.items()
+        if key.startswith("tokenizer.") and key not in _READ_KEYS and not key.startswith(keys.TEMPLATE)
+    }
+    return {
+        "role": {role: (gguf.vocabulary.texts[i], i) for role, i in gguf.role_ids.items()},
+        "stop": {"stop ids": sorted(gguf.stop_ids)},
+        "automatic ids": _frame(*gguf.automatic_ids),
+        "template": _template_rows(keys.templates_in(gguf.header)),
+        "setting": settings | {key: "present" for key in (keys.MERGES, keys.SCORES) if key in values},
+    }

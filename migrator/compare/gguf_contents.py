@@ -94,8 +94,6 @@ def _take_vocabulary(contents: Contents, base: AnyTokenizer) -> dict[int, int]:
     if isinstance(base, GgufTokenizer):
         own = base.reading.vocabulary
         stated = {token_id: own.types[token_id] for token_id in own.not_normal if token_id not in own.fillers}
-        for token_id in base.tokens.table.keys() - range(own.size):
-            contents.texts.pop(token_id, None)
         contents.scores = own.scores
     else:
         model = _piece_model(base)

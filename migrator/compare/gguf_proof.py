@@ -41,6 +41,6 @@ def _unrelated_changes(contents: Contents, old: GgufReading, new: GgufReading) -
     if before.get(keys.SCORES) != after.get(keys.SCORES) and any(abs(was - now) > 0 for was, now in scores):
         yield "a score would change"
     if contents.vocabulary is None:  # so the source says nothing of the other tokens
-        for i in set(range(min(len(one.texts), len(other.texts)))).difference(contents.texts):
-            if (one.texts[i], one.types[i]) != (other.texts[i], other.types[i]):
+        for i in range(min(len(one.texts), len(other.texts))):
+            if (one.texts[i], one.types[i]) != (other.texts[i], other.types[i]) and i not in contents.texts:
                 yield f"id {i} would change"

@@ -1,7 +1,7 @@
-"""Holds a GGUF file's token texts, types, merges and scores against those that it should have."""
+"""Holds a GGUF file's token texts, types and scores against those that it should have."""
 
 from functools import cache
-from itertools import zip_longest
+from itertools import filterfalse
 
 from migrator.compare.gguf_contents import Contents
 from migrator.formats.gguf import keys
@@ -59,8 +59,8 @@ def wrong_texts(contents: Contents, gguf: GgufReading) -> dict[int, tuple[str | 
         ):
             wrong[token_id] = text, None if token_id in fillers else stated[token_id]
     if contents.vocabulary is not None:
-        for token_id in set(range(len(stated))).difference(contents.texts, fillers):
-            if gguf.vocabulary.types[token_id] != UNUSED:
+        for token_id in filterfalse(contents.texts.__contains__, range(len(stated))):
+            if gguf.vocabulary.types[token_id] != UNUSED and token_id not in fillers:
                 wrong[token_id] = None, stated[token_id]
     return dict(sorted(wrong.items()))
 
@@ -78,32 +78,8 @@ def wrong_types(contents: Contents, gguf: GgufReading) -> dict[int, tuple[int, i
     return wrong
 
 
-def both_have_merges(contents: Contents, gguf: GgufReading) -> bool:
-    vocabulary = contents.vocabulary
-    return keys.MERGES in gguf.header.values and vocabulary is not None and vocabulary.merges is not None
-
-
 def both_have_scores(contents: Contents, gguf: GgufReading) -> bool:
     return bool(contents.scores) and keys.SCORES in gguf.header.values and gguf.model not in defaults.BPE_MODELS
-
-
-def merge_rows(contents: Contents, gguf: GgufReading) -> tuple[dict[str, object], dict[str, object]]:
-    """Where the merges differ: on each side, their number and the first that is not the same."""
-    vocabulary = contents.vocabulary
-    if isinstance(vocabulary, GgufVocabulary) and vocabulary.has_merges_of(gguf.vocabulary):
-        return {}, {}
-    if vocabulary is None or not both_have_merges(contents, gguf):
-        return {}, {}
-    merges, stated = vocabulary.merges or [], gguf.vocabulary.merge_lines or []
-    # A merge is one line here, so the converter spells a space within either half as byte-level BPE does.
-    wanted = [f"{left.replace(' ', 'Ġ')} {right.replace(' ', 'Ġ')}" for left, right in merges]
-    if wanted == stated:
-        return {}, {}
-    at, pair = next((at, pair) for at, pair in enumerate(zip_longest(wanted, stated)) if pair[0] != pair[1])
-    return (
-        {"number of merges": len(wanted), f"merge {at + 1}": pair[0]},
-        {"number of merges": len(stated), f"merge {at + 1}": pair[1]},
-    )
 
 
 def wrong_scores(contents: Contents, gguf: GgufReading) -> dict[str, tuple[float, float]]:

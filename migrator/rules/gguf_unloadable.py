@@ -10,7 +10,7 @@ from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.gguf_checked import CONVERT
 from migrator.rules.kinds import Kind
 from migrator.rules.rule import Problem, Rule
-from migrator.wording import some
+from migrator.wording import quoted, some
 
 _HARM = "llama.cpp cannot load the model"
 
@@ -24,7 +24,9 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     if file.has_tokenizer:
         yield from (Problem(file.name, fault, _HARM, CONVERT) for fault in load_faults(read_gguf(file)))
     elif (model := file.header.get(keys.MODEL, str)) not in (None, "none", "no_vocab"):
-        yield Problem(file.name, f"the tokenizer is of the kind `{model}`, and has no `{keys.TOKENS}`", _HARM, CONVERT)
+        yield Problem(
+            file.name, f"the tokenizer is of the kind {quoted(model)}, and has no `{keys.TOKENS}`", _HARM, CONVERT
+        )
 
 
 RULE = Rule("llama.cpp refuses the file's tokenizer, or a part is missing", "error", find, concerns={Kind.GGUF})

@@ -73,3 +73,20 @@ def test_compatible_allows_appended_tokens_only(make, file):
     assert verify(folder, longer, compatible=True).status == "compatible"
     assert verify(longer, folder, compatible=True).status == "incompatible"
     assert verify(folder, file(g.planted(longer, {"tokens": {300: "zz"}})), compatible=True).status == "incompatible"
+
+
+@pytest.mark.parametrize("as_pairs", [False, True])
+@pytest.mark.parametrize("batch_bytes", [1, 7, 40])
+def test_merges_that_look_like_json_are_read_whole_in_any_batch(as_pairs, batch_bytes, make, file, monkeypatch):
+    monkeypatch.setattr("migrator.compare.gguf_merges._BATCH_BYTES", batch_bytes)
+    pairs = [['"', ","], ['"', "]"], ['"]', ","], ["\\", '"'], [",", '",'], ["]", ","], ["h", "e"]]
+    texts = [*f.byte_bpe(special=())["vocab.json"], *map("".join, pairs[:-1])]
+    lines = list(map(" ".join, pairs))
+    model = {"type": "BPE", "vocab": {text: i for i, text in enumerate(texts)}, "merges": pairs if as_pairs else lines}
+    folder = make({f.TOKENIZER: f.tokenizer_json(model), f.CONFIG: {"tokenizer_class": f.GENERIC}})
+
+    def differences(merges):
+        return verify(folder, file(g.byte_level({"tokens": texts, "token_type": None, "merges": merges}))).differences
+
+    assert differences(lines) == []
+    assert differences(lines[:-1]) == ["number of merges: 7 became 6", "merge 7: h e became unset"]

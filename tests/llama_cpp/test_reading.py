@@ -1,6 +1,7 @@
 """A GGUF file as PATH, and the reading of it against real llama.cpp."""
 
 import pytest
+from sentencepiece import SentencePieceProcessor
 
 from migrator import TokmigError, check, extract, generate, migrate, rename, show
 from migrator.locations.locate import locate_one
@@ -89,3 +90,10 @@ def test_a_file_without_the_extension_is_known_by_its_content(make):
 def test_a_file_with_no_tokenizer_says_so(make):
     with pytest.raises(TokmigError, match=r"holds no tokenizer.*adapter"):
         show(make({"m.gguf": g.build({"general.type": "adapter"})}) / "m.gguf")
+
+
+def test_making_a_piece_control_says_that_sentencepiece_will_split_it(make):
+    folder = make(f.llama({f.DECODER: f.decoder(3, "<m>")}, user_defined_symbols=("<m>",)))
+    (result,) = check(folder, fix=True, select=["gguf-token-type"])
+    assert "<m>" not in SentencePieceProcessor(str(folder / "tokenizer.model")).encode("<m>", out_type=str)
+    assert any("SentencePiece on its own" in note and "`<m>`" in note for note in result.notes)

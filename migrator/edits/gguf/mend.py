@@ -10,6 +10,7 @@ from migrator.edits.gguf import notes, roles, templates
 from migrator.edits.gguf.tokens import TokenList
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.folder import GgufFolder
+from migrator.formats.gguf.header import Header
 from migrator.model import TokenSet
 from migrator.preset.source import Source
 from migrator.readers.llama_cpp.reader import read_gguf
@@ -33,7 +34,18 @@ def source_contents(source: Source) -> Contents:
 
 def mended(source: Source, file: GgufFolder) -> Mended:
     old, contents = read_gguf(file), source_contents(source)
-    base = source.base or source.gguf_base
+    header, carried = _planned(source, contents, file)
+    start = header.as_bytes()
+    new, cautions = proved(start, carried, old)
+    cautions += notes.on_what_is_left_out(contents, new)
+    if header.values == old.header.values:
+        return Mended(None, ["the file needs no change", *cautions])
+    return Mended(start, [*notes.on_changes(old, new), *cautions])
+
+
+def _planned(source: Source, contents: Contents, file: GgufFolder) -> tuple[Header, Contents]:
+    """The new header, and as much of `contents` as a GGUF file can carry."""
+    old, base = read_gguf(file), source.base or source.gguf_base
     before = base.tokens if base else TokenSet()
     reflagged = [i for i, token in contents.added.items() if before.table.get(i, token).special != token.special]
     reflagged += [i for i in before.table if i not in contents.added and i in contents.texts]
@@ -53,13 +65,7 @@ def mended(source: Source, file: GgufFolder) -> Mended:
     header = draft.header.changed(roles.flag_changes(carried, draft))
     if carried.templates != file.templates:
         header = header.changed(keys.template_changes(header, carried.templates))
-
-    start = header.as_bytes()
-    new, cautions = proved(start, carried, old)
-    cautions += notes.on_what_is_left_out(contents, new)
-    if header.values == old.header.values:
-        return Mended(None, ["the file needs no change", *cautions])
-    return Mended(start, [*notes.on_changes(old, new), *cautions])
+    return header, carried
 
 
 def _rows(file: GgufFolder) -> int | None:

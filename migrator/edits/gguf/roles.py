@@ -38,7 +38,7 @@ def role_ids(contents: Contents, gguf: GgufReading, dropped: Collection[str]) ->
     free += [
         role
         for role in ("fim_pad", "fim_repo", "fim_separator")
-        if role not in roles and gguf.vocabulary.ids.keys().isdisjoint(defaults.ROLE_NAMES[role])
+        if role not in roles and gguf.vocabulary.known_ids.keys().isdisjoint(defaults.ROLE_NAMES[role])
     ]
     stopping = sure | {roles.get(role) for role in defaults.STOP_ROLES}
     roles |= zip(free, (token_id for token_id in contents.stop_ids if token_id not in stopping), strict=False)

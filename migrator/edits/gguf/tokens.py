@@ -5,6 +5,7 @@ from collections.abc import Collection
 from migrator.compare import gguf_tokens
 from migrator.compare.compatibility import is_reserved_slot
 from migrator.compare.gguf_contents import Contents
+from migrator.compare.gguf_merges import merge_rows
 from migrator.errors import TokmigError
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.header import Changes
@@ -72,10 +73,11 @@ class TokenList:
             ours, theirs = (quoted(text) if text else "nothing" for text in self._wrong[foreign[0]])
             more = f", and {counted(len(foreign) - 1, 'more id')} differ" if len(foreign) > 1 else ""
             raise TokmigError(f"{cause}: id {foreign[0]} is {ours} there and {theirs} here{more}", place, _OWN_SOURCE)
-        if any(gguf_tokens.merge_rows(self._contents, self._gguf)):
+        if any(merge_rows(self._contents.vocabulary, self._gguf)):
             raise TokmigError(f"{cause}: its merges are not this file's", place, _OWN_SOURCE)
         ordinary = {was for i, (_, was) in self._wrong.items() if was and self._old.types[i] == NORMAL}
-        for left, right in (self._old.merges or ()) if ordinary else ():
+        for line in self._old.merge_lines() if ordinary else ():
+            left, _, right = line.partition(" ")
             if used := ordinary.intersection((left, right, left + right)):
                 cause = f"{some_tokens(sorted(used))} cannot be renamed here, since this file's merges use it"
                 raise TokmigError(cause, place, "Rename a reserved slot instead")

@@ -1,7 +1,7 @@
 """A GGUF header as data, and as bytes again."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
@@ -106,13 +106,18 @@ class Header:
         return value.decoded()
 
     def get_list(self, key: str, *kinds: type) -> list[Any] | None:
+        value = self._list(key, kinds)
+        return None if value is None else list(value.items())
+
+    def iter_texts(self, key: str) -> Iterator[str]:
+        value = self._list(key, [str])
+        return iter(() if value is None else value.items())
+
+    def _list(self, key: str, kinds: Sequence[type]) -> Value | None:
         value = self.values.get(key)
-        if value is None:
-            return None
-        if value.item_type is None or _PYTHON_TYPES.get(value.item_type, int) not in kinds:
+        if value and (value.item_type is None or _PYTHON_TYPES.get(value.item_type, int) not in kinds):
             raise FileError(f"{quoted(key)} must be a list in which each item is {_IN_WORDS[kinds[0]]}", self.place)
-        items: list[Any] = value.decoded()
-        return items
+        return value
 
     def changed(self, changes: Changes) -> "Header":
         """The other keys keep their bytes and their order."""

@@ -1,7 +1,8 @@
 """A GGUF value: its type and its bytes, which are decoded only when asked for."""
 
+import io
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -39,10 +40,13 @@ class Value(NamedTuple):
 
     def decoded(self) -> Any:
         """A number, flag or text, or a list of such."""
-        if self.type is not Type.ARRAY:
-            return _unpacked(self.type, self.data, 1)[0]
-        kind, count = ARRAY_HEAD.unpack_from(self.data)
-        return _unpacked(Type(kind), self.data[ARRAY_HEAD.size :], count)
+        return list(self.items()) if self.type is Type.ARRAY else next(iter(self.items()))
+
+    def items(self) -> Iterable[Any]:
+        kind, data = self.type, memoryview(self.data)
+        if self.item_type is not None:
+            kind, data = self.item_type, data[ARRAY_HEAD.size :]
+        return _texts(bytes(data)) if kind is Type.STRING else struct.unpack(f"<{self.item_count}{CODES[kind]}", data)
 
 
 def packed_text(text: str) -> bytes:
@@ -52,17 +56,16 @@ def packed_text(text: str) -> bytes:
 
 def _packed(kind: Type, items: Sequence[Any]) -> bytes:
     if kind is Type.STRING:
-        return b"".join(map(packed_text, items))
+        packed = io.BytesIO()
+        packed.writelines(map(packed_text, items))  # `join` would hold every piece at once
+        return packed.getvalue()
     return struct.pack(f"<{len(items)}{CODES[kind]}", *items)
 
 
-def _unpacked(kind: Type, view: bytes | memoryview, count: int) -> list[Any]:
-    if kind is not Type.STRING:
-        return list(struct.unpack(f"<{count}{CODES[kind]}", view))
-    data, texts, end, length_at = bytes(view), [], 0, LENGTH.unpack_from
-    for _ in range(count):
+def _texts(data: bytes) -> Iterator[str]:
+    end, size, length_at = 0, len(data), LENGTH.unpack_from
+    while end < size:
         start = end + 8
         end = start + length_at(data, end)[0]
         # Some vocabularies hold raw bytes, which must come back as they were.
-        texts.append(data[start:end].decode("utf-8", "surrogateescape"))
-    return texts
+        yield data[start:end].decode("utf-8", "surrogateescape")

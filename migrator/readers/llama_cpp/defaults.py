@@ -63,3 +63,7 @@ STOP_ROLES = ("eos", "eot", "eom", "fim_pad", "fim_repo", "fim_separator")
 PRINTED_NAMES = ("<|channel|>", "<|message|>", "<|start|>", "<|constrain|>")
 # In a model whose name holds "phi-3", llama.cpp looks these up and fails without them.
 PHI_3_NAMES = ("<unk>", "<s>", "</s>", "<|endoftext|>")
+# Beside one of these, `</s>` is an ordinary token.
+NO_STOP_AT_S_NAMES = ("<|tool_response>", "<|plamo:eos|>", '<rfl:parameter name="')
+
+KNOWN_NAMES = frozenset().union(STOP_NAMES, *ROLE_NAMES.values(), PRINTED_NAMES, PHI_3_NAMES, NO_STOP_AT_S_NAMES)

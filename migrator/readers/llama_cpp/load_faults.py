@@ -32,5 +32,5 @@ def load_faults(reading: GgufReading) -> Iterator[str]:
     name = header.get("general.name", str, "")
     if "phi-3" in name.lower() or "phi3" in name.lower():
         for text in defaults.PHI_3_NAMES:
-            if text not in reading.vocabulary.ids:
+            if text not in reading.vocabulary.known_ids:
                 yield f"a model named {quoted(name)} must have the token {quoted(text)}"

@@ -14,6 +14,7 @@ from migrator.readers.llama_cpp import defaults
 from migrator.readers.llama_cpp.vocabulary import MATCHED_TYPES, GgufVocabulary
 from migrator.readers.post_processor import AutomaticIds
 from migrator.readers.reading import Reading
+from migrator.wording import quoted
 
 LLAMA_CPP = "llama.cpp"
 
@@ -57,7 +58,7 @@ def read_gguf(folder: GgufFolder) -> GgufReading:
 def reading_of(header: Header, vocabulary: GgufVocabulary | None = None) -> GgufReading:
     if keys.TOKENS not in header.values:
         kind = header.get("general.type", str, "model")
-        hint = "" if kind == "model" else f"Its type is `{kind}`; name the model's own file"
+        hint = "" if kind == "model" else f"Its type is {quoted(kind)}; name the model's own file"
         raise FileError("this GGUF file holds no tokenizer", header.place, hint)
     vocabulary, model = vocabulary or GgufVocabulary(header), header.get(keys.MODEL, str, "")
     pre_tokenizer = header.get(keys.PRE_TOKENIZER, str, "") if model in defaults.BPE_MODELS else ""
@@ -104,7 +105,7 @@ def table_of(texts: list[str], types: Mapping[int, int] | list[int], ids: Iterab
 
 def _by_name(vocabulary: GgufVocabulary, role_ids: Mapping[str, int]) -> tuple[dict[int, int], set[int], set[int]]:
     """The types of the added and well-known tokens, the ids that stop by name, and those that never stop."""
-    ids = vocabulary.ids
+    ids = vocabulary.known_ids
 
     def named(texts: Iterable[str]) -> list[int]:
         return [ids[text] for text in texts if text in ids]
@@ -122,7 +123,7 @@ def _by_name(vocabulary: GgufVocabulary, role_ids: Mapping[str, int]) -> tuple[d
     exempt: dict[int, int] = {}
     if named(["<|call|>", "<|calls|>"]) and named(["<|return|>", "<|flush|>"]):
         exempt |= dict.fromkeys(named(["<|end|>"]), USER_DEFINED)
-    if named(["<|tool_response>", "<|plamo:eos|>", '<rfl:parameter name="']):
+    if named(defaults.NO_STOP_AT_S_NAMES):
         exempt |= dict.fromkeys(named(["</s>"]), NORMAL)
     return types | exempt, stops, set(exempt)
 

@@ -1,12 +1,14 @@
 """The tokens, types, scores and merges that a GGUF header states."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.header import Header
 from migrator.formats.sentencepiece_model import CONTROL, NORMAL, UNKNOWN, UNUSED, USER_DEFINED
 from migrator.formats.vocabulary import Merge, Vocabulary, by_position
+from migrator.readers.llama_cpp.defaults import KNOWN_NAMES
 
 # The types of token that are matched whole in a text, as added tokens are.
 MATCHED_TYPES = frozenset({CONTROL, UNKNOWN, USER_DEFINED})
@@ -19,7 +21,7 @@ def filler(token_id: int) -> str:
 
 
 class GgufVocabulary(Vocabulary):
-    """`texts` and `types` are by id, and include the fillers. `ids` leaves those out, so that their ids are free."""
+    """`texts` and `types` cover every id. `ids` is the vocabulary proper: no filler, and nothing from `size` on."""
 
     def __init__(self, header: Header) -> None:
         super().__init__()
@@ -45,10 +47,15 @@ class GgufVocabulary(Vocabulary):
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        ids = by_position(self.texts)
+        ids = by_position(self.texts[: self.size])
         for token_id in self.fillers:
             ids.pop(self.texts[token_id], None)
         return ids
+
+    @cached_property
+    def known_ids(self) -> dict[str, int]:
+        """Of the tokens that llama.cpp knows by their text."""
+        return {text: token_id for token_id, text in enumerate(self.texts) if text in KNOWN_NAMES}
 
     @cached_property
     def size(self) -> int:
@@ -59,13 +66,12 @@ class GgufVocabulary(Vocabulary):
     def has_merges_of(self, other: "GgufVocabulary") -> bool:
         return self._header.values.get(keys.MERGES) == other._header.values.get(keys.MERGES)
 
-    @cached_property
-    def merge_lines(self) -> list[str] | None:
-        return self._header.get_list(keys.MERGES, str)
+    def merge_lines(self) -> Iterator[str]:
+        return self._header.iter_texts(keys.MERGES)
 
     @cached_property
     def merges(self) -> list[Merge] | None:
-        return None if self.merge_lines is None else [line.partition(" ")[::2] for line in self.merge_lines]
+        return [line.partition(" ")[::2] for line in self.merge_lines()] if keys.MERGES in self._header.values else None
 
     @cached_property
     def score_list(self) -> list[float] | None:
