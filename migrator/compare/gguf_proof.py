@@ -1,6 +1,5 @@
 """The proof of a mended GGUF header: its bytes are read back, and held against the source and the old file."""
 
-import io
 from collections.abc import Iterator
 
 from migrator.compare import proof
@@ -8,16 +7,18 @@ from migrator.compare.gguf import differences_but_merges
 from migrator.compare.gguf_contents import Contents
 from migrator.errors import TokmigError
 from migrator.formats.gguf import keys
-from migrator.formats.gguf.parser import read_header
+from migrator.formats.gguf.parser import header_in
 from migrator.readers.llama_cpp.load_faults import load_faults
 from migrator.readers.llama_cpp.reader import GgufReading, reading_of
+from migrator.readers.llama_cpp.vocabulary import GgufVocabulary
 from migrator.wording import quoted
 
 
 def proved(start: bytes, contents: Contents, old: GgufReading) -> tuple[GgufReading, list[str]]:
     """What llama.cpp makes of `start` followed by the old tensor data, and notes on what may differ from the source."""
     place, data_size = old.header.place, max(0, old.header.file_size - old.header.data_start)
-    new = reading_of(read_header(io.BytesIO(start), place, len(start) + data_size))
+    header = header_in(start, place, len(start) + data_size)
+    new = reading_of(header, GgufVocabulary(header, old.vocabulary.texts))
     if faults := [fault for fault in load_faults(new) if fault not in load_faults(old)]:
         raise TokmigError(f"llama.cpp would not load the result: {faults[0]}", place)
 

@@ -35,10 +35,11 @@ def source_contents(source: Source) -> Contents:
 def mended(source: Source, file: GgufFolder) -> Mended:
     old, contents = read_gguf(file), source_contents(source)
     header, carried = _planned(source, contents, file)
-    start = header.as_bytes()
+    start, is_same = header.as_bytes(), header.values == old.header.values
+    del header  # which holds a copy of the token list
     new, cautions = proved(start, carried, old)
     cautions += notes.on_what_is_left_out(contents, new)
-    if header.values == old.header.values:
+    if is_same:
         return Mended(None, ["the file needs no change", *cautions])
     return Mended(start, [*notes.on_changes(old, new), *cautions])
 

@@ -12,7 +12,7 @@ from migrator.wording import counted, quoted, some, some_tokens
 def on_changes(old: GgufReading, new: GgufReading) -> Iterator[str]:
     yield from _on_tokens(old, new)
     texts = new.vocabulary.texts
-    moved = [role for role in keys.ROLE_KEYS if old.role_id(role) != new.role_id(role)]
+    moved = [role for role in keys.ROLE_KEYS if old.stated_role_ids.get(role) != new.stated_role_ids.get(role)]
     if moved:
         yield some((f"{role} is now {quoted(new.roles[role]) if role in new.roles else 'unset'}" for role in moved), 8)
     if gained := [texts[i] for i in new.stop_ids if i not in old.stop_ids]:

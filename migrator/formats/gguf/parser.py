@@ -1,5 +1,6 @@
 """Reads a GGUF header from a stream. Each count and length is checked before anything is read for it."""
 
+import io
 import os
 import struct
 from typing import Any, BinaryIO
@@ -19,12 +20,19 @@ _FIRST_READ, _LARGEST_READ = 2 * limits.MEGABYTE, 16 * limits.MEGABYTE
 _AGAIN = "Download or copy it again"
 
 
-def read_header(stream: BinaryIO, place: str, file_size: int | None = None) -> Header:
-    """`file_size` is the whole file's, where the stream holds only its start."""
-    if file_size is None:
-        file_size = stream.seek(0, os.SEEK_END)
-        stream.seek(0)
-    header = _Parser(stream, place, file_size).header()
+def read_header(stream: BinaryIO, place: str) -> Header:
+    file_size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    return _with_whole_tensors(_Parser(bytearray(), stream, place, file_size).header())
+
+
+def header_in(start: bytes, place: str, file_size: int) -> Header:
+    """Of a file that begins with `start`."""
+    return _with_whole_tensors(_Parser(start, io.BytesIO(), place, file_size).header())
+
+
+def _with_whole_tensors(header: Header) -> Header:
+    place, file_size = header.place, header.file_size
     needed = header.data_start + max((tensor.end for tensor in header.tensors.values()), default=0)
     if header.tensors and needed > file_size:
         cause = f"this GGUF file is cut off: it has {file_size:,} bytes, and its tensors need {needed:,}"
@@ -33,9 +41,11 @@ def read_header(stream: BinaryIO, place: str, file_size: int | None = None) -> H
 
 
 class _Parser:
-    def __init__(self, stream: BinaryIO, place: str, file_size: int) -> None:
+    """`data` is what has been read so far, and `stream` has the rest."""
+
+    def __init__(self, data: bytes | bytearray, stream: BinaryIO, place: str, file_size: int) -> None:
         self._stream, self._place, self._file_size = stream, place, file_size
-        self._data, self._at = bytearray(), 0
+        self._data, self._at = data, 0
         self._items_left = limits.GGUF_ITEMS
         self._reading = "its start"
 

@@ -40,7 +40,9 @@ class GgufReading(Reading):
     def changed(self, changes: Changes) -> "GgufReading":
         """The reading once the header has these changes."""
         keeps_vocabulary = changes.keys().isdisjoint([keys.TOKENS, keys.TYPES, keys.SCORES, keys.MERGES])
-        return reading_of(self.header.changed(changes), self.vocabulary if keeps_vocabulary else None)
+        header = self.header.changed(changes)
+        vocabulary = self.vocabulary if keeps_vocabulary else GgufVocabulary(header, self.vocabulary.texts)
+        return reading_of(header, vocabulary)
 
     def role_id(self, role: str) -> int | None:
         return self.role_ids.get(role)

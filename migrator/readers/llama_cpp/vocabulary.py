@@ -1,8 +1,9 @@
 """The tokens, types, scores and merges that a GGUF header states."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain, repeat
 
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.header import Header
@@ -23,10 +24,12 @@ def filler(token_id: int) -> str:
 class GgufVocabulary(Vocabulary):
     """`texts` and `types` cover every id. `ids` is the vocabulary proper: no filler, and nothing from `size` on."""
 
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, known_texts: Iterable[str] = ()) -> None:
+        """A text that is equal to the one of `known_texts` at its id is not kept in memory a second time."""
         super().__init__()
         self._header = header
-        self.texts: list[str] = header.get_list(keys.TOKENS, str) or []
+        pairs = zip(header.iter_texts(keys.TOKENS), chain(known_texts, repeat("")), strict=False)
+        self.texts = [known if known == text else text for text, known in pairs]
         stated = header.get_list(keys.TYPES, int) or []
         self.types: list[int] = stated[: len(self.texts)] + [NORMAL] * (len(self.texts) - len(stated))
 
