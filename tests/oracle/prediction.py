@@ -1,13 +1,22 @@
 """Holds the reader's prediction against what a real loader did."""
 
+from migrator.readers.encoder import encoder_for
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import OTHER
 from migrator.readers.transformers.probe import SETTINGS
 from migrator.readers.transformers.reader import read
 
+TEXTS = [
+    "",
+    "Hello  world, it is 12 é\n",
+    " a b ",
+    "a <a> b<b>c [X]  <A> [x]",
+    "a <s> b</s> [CLS]<mask> <unk> <|endoftext|>",
+]
+
 
 def mispredicted(folder, loader, seen):
-    """{aspect: (predicted, real)} for all that the reader gets wrong. `seen` must have encoded the empty text."""
+    """{aspect: (predicted, real)} for all that the reader gets wrong. `seen` must be an agreement over TEXTS."""
     try:
         reading = read(folder, loader)
     except LoadFailure as failure:
@@ -34,6 +43,12 @@ def mispredicted(folder, loader, seen):
             {"ids": frame if OTHER in frame or adds_space or not encodes else seen["encoding"][""]},
         ),
     }
+    if encodes and (encoder := encoder_for(reading)):
+        real_ids = {text: ids if isinstance(ids, list) else None for text, ids in seen["encoding"].items()}
+        pairs["encoding"] = ({text: encoder.encode(text) for text in real_ids}, real_ids)
+        if reading.in_rust:
+            texts = {text: encoder.decode(ids) for text, ids in real_ids.items() if ids is not None}
+            pairs["decoding"] = (texts, {text: seen["text"][text] for text in texts})
     return {
         f"{aspect}[{key}]": (ours.get(key), real.get(key))
         for aspect, (ours, real) in pairs.items()

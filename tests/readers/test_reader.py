@@ -15,21 +15,21 @@ from migrator.readers.transformers.versions import (
 from tests import folders as f
 from tests.oracle import class_tables
 from tests.oracle.consumers import last_json, tokenizers_1
-from tests.oracle.prediction import mispredicted
+from tests.oracle.prediction import TEXTS, mispredicted
 from tests.random_folders import CLASSES, legacy_folder
 
 
 @pytest.mark.parametrize("loader", LOADERS, ids=lambda loader: loader.name)
 def test_random_legacy_folders_read_as_predicted(loader, real, make):
     wrong, loaded = {}, 0
-    for seed in range(12 * len(CLASSES)):
+    for seed in range(6 * len(CLASSES)):
         folder = make(legacy_folder(seed))
-        seen = real[loader.name].observe(folder, [""], vocabulary=False)
+        seen = real[loader.name].observe(folder, TEXTS, vocabulary=False, agreement=True)
         loaded += "error" not in seen
         if mistakes := mispredicted(Folder.at(str(folder)), loader, seen):
             wrong[seed] = mistakes
     assert wrong == {}
-    assert loaded > 6 * len(CLASSES)
+    assert loaded > 3 * len(CLASSES)
 
 
 def test_class_tables_match_the_releases():

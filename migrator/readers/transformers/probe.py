@@ -1,7 +1,7 @@
 """Records what a real transformers release makes of tokenizer folders.
 
 Runs as a script in that release's environment, so it imports nothing from tokmig. Each line of standard input is a
-job, {"folder", "slow", "texts", "vocabulary"}, and is answered by one line of JSON.
+job, {"folder", "slow", "texts", "vocabulary", "agreement"}, and is answered by one line of JSON.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 FLAGS = ("lstrip", "normalized", "rstrip", "single_word", "special")
+ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 SETTINGS = ("chat_template", "model_max_length", "padding_side", "truncation_side", "model_input_names")
 
 
@@ -42,6 +43,11 @@ def observe(tokenizer: Any, job: dict[str, Any]) -> dict[str, Any]:
             if isinstance(ids, list)
         },
     }
+    if job["agreement"]:
+        plain = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        seen["text"] = {text: attempt(tokenizer.decode, ids, **plain) for text, ids in encoded.items()}
+        seen["pair"] = attempt(tokenizer.encode, "a b", "he")
+        seen["role_ids"] = {role: attempt(getattr, tokenizer, f"{role}_token_id") for role in ROLES}
     if job["vocabulary"]:
         seen["vocabulary"] = hashlib.sha256(ascii(sorted(tokenizer.get_vocab().items())).encode()).hexdigest()[:12]
     return seen

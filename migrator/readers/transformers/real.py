@@ -33,11 +33,26 @@ class RealLoader:
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._errors, text=True)
 
-    def observe(self, folder: str | os.PathLike[str], texts: Iterable[str] = (), vocabulary: bool = True) -> Json:
-        """What the loader makes of the folder, or {"error": why it cannot read it}."""
+    def observe(
+        self,
+        folder: str | os.PathLike[str],
+        texts: Iterable[str] = (),
+        vocabulary: bool = True,
+        agreement: bool = False,
+    ) -> Json:
+        """What the loader makes of the folder, or {"error": why it cannot read it}.
+
+        `agreement` adds what loaders are held against one another by: plain decoding, a pair and the roles' ids.
+        """
         assert self._process.stdin and self._process.stdout
         slow = self.name.endswith("-slow")
-        job = {"folder": os.path.abspath(folder), "slow": slow, "texts": list(texts), "vocabulary": vocabulary}
+        job = {
+            "folder": os.path.abspath(folder),
+            "slow": slow,
+            "texts": list(texts),
+            "vocabulary": vocabulary,
+            "agreement": agreement,
+        }
         try:
             print(json.dumps(job), file=self._process.stdin, flush=True)
             seen: Json = json.loads(self._process.stdout.readline())

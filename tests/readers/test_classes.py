@@ -1,0 +1,102 @@
+"""Folders of classes that number tokens in ways of their own, and of classes that tokmig does not know."""
+
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+import migrator
+from migrator import check, migrate, show
+from migrator.readers.transformers.environments import environment
+from tests import folders as f
+from tests.oracle.specimens import class_files
+
+ROOT = Path(migrator.__file__).parent.parent
+OWN_CODE = {"tokenizer_class": "Mine", "auto_map": {"AutoTokenizer": ["tokenization_mine.Mine", None]}}
+
+
+def assert_shown_ids_are_real(folder, real, loader="4.57"):
+    real_ids = {row[0]: int(token_id) for token_id, row in real[loader].observe(folder)["tokens"].items()}
+    assert dict(show(folder).tokens.ids) == real_ids
+
+
+def test_pegasus_puts_its_fillers_before_the_pieces(make, real):
+    pieces = f.piece_model("unigram", pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
+    folder = make({"spiece.model": pieces, f.CONFIG: {"tokenizer_class": "PegasusTokenizer"}})
+    assert_shown_ids_are_real(folder, real)
+    assert show(folder).tokens.ids["<unk>"] == 105 and check(folder)[0].status != "errors"
+
+
+def test_marian_gets_the_ids_that_vocab_json_states(make, real):
+    files = class_files(
+        ["source.spm", "target.spm", "vocab.json"], ["</s>", "<unk>", "<pad>"], f.piece_model("unigram")
+    )
+    folder = make(files | {f.CONFIG: {"tokenizer_class": "MarianTokenizer"}})
+    changes = real.watch(folder)
+    migrate(folder)
+    assert f.ids_in(f.load(folder / f.CONFIG)) == {"</s>": 0, "<unk>": 1, "<pad>": 2} and changes() == {}
+
+
+def test_bert_japanese_needs_no_sentencepiece_model(make, real):
+    folder = make(f.without(f.bert({"tokenizer_class": "BertJapaneseTokenizer"}), f.TOKENIZER))
+    assert_shown_ids_are_real(folder, real)
+    assert migrate(folder)[0].proved == ["4.44", "4.57", "4.57-slow", "5.0", "5.27"]
+
+
+def test_own_code_gets_no_guessed_id_and_no_empty_decoder(make):
+    folder = make(f.llama(OWN_CODE))
+    (result,) = migrate(folder)
+    assert (result.status, f.DECODER in f.load(folder / f.CONFIG)) == ("unchanged", False)
+    assert "does not know how Mine numbers tokens" in result.notes[0] and show(folder).tokens.ids == {}
+
+
+def test_own_code_gets_the_ids_that_any_file_states(make):
+    roles = {"eos_token": "<|endoftext|>", "pad_token": "<p>", "bos_token": "<new>"}
+    folder = make(f.without(f.gpt2(OWN_CODE | roles, files={f.ADDED: {"<p>": 260}}), f.TOKENIZER))
+    assert migrate(folder)[0].unpinned == ["<new>"]
+    assert f.ids_in(f.load(folder / f.CONFIG)) == {"<|endoftext|>": 259, "<p>": 260} == show(folder).tokens.ids
+
+
+def test_a_sentencepiece_model_needs_no_trainer_spec(make, real):
+    model = ModelProto.FromString(f.piece_model("unigram"))
+    model.ClearField("trainer_spec")
+    assert_shown_ids_are_real(make(f.llama() | {"tokenizer.model": model.SerializeToString()}), real)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"model_type": "mpt", "attn_config": {"attn_type": "grouped_query_attention"}},
+        {"model_type": "llama", "hidden_size": "large"},
+        {"model_type": "mine", "rope_theta": 1.0, "rope_scaling": {"rope_type": "yarn", "factor": 2.0}},
+    ],
+    ids=lambda config: config["model_type"],
+)
+def test_nothing_is_proved_for_a_loader_that_refuses_config_json(config, make, real):
+    folder = make(f.gpt2(files={"config.json": config}))
+    assert real.error("5.27", folder) and not real.error("5.0", folder)
+    assert migrate(folder)[0].proved == ["4.44", "4.57", "4.57-slow", "5.0"]
+
+
+def test_each_role_of_a_models_own_does_not_cost_a_trial(make, monkeypatch):
+    from migrator.edits.migrate import search
+
+    trials, read_all = [], search.read_all
+    monkeypatch.setattr(search, "read_all", lambda *arguments: trials.append(1) or read_all(*arguments))
+    migrate(make(f.generic({f.EXTRA: {f"r{i}_token": f"<r{i}>" for i in range(60)}, f.LIST: ["<a>"]})))
+    assert 0 < len(trials) < 60
+
+
+@pytest.mark.parametrize("protobuf", ["4.25.8", "5.29.5", "6.33.0"])
+def test_sentencepiece_models_are_read_beside_an_older_protobuf(protobuf, make):
+    if protobuf.startswith("4") and sys.version_info >= (3, 13):
+        pytest.skip("protobuf 4 was never built for this Python")
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    python = environment(f"protobuf-{protobuf}", [*needed, f"protobuf=={protobuf}"])
+    folder = make(f.llama(user_defined_symbols=("<old>",)))
+    done = subprocess.run([python, "-m", "migrator", "rename", folder, "<old>", "<new>"], cwd=ROOT, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert "<new>" in f.pieces_of((folder / "tokenizer.model").read_bytes())
