@@ -4,14 +4,21 @@ from collections.abc import Iterator
 
 from migrator.formats import names, spelling
 from migrator.results import Severity
+from migrator.rules import portable_fix
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import counted, quoted, some, some_tokens
 
-_ADVICE = "Make the two agree, as `tokmig generate` does"
+_ADVICE = f"{portable_fix.ADVICE}, which writes into both the ids that transformers gives"
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
+    for problem in _conflicts(checked):
+        can_fix = checked.readings.working and checked.reading.verified and not checked.load_error
+        yield problem if can_fix else problem._replace(advice="Make the two agree", fixable=False)
+
+
+def _conflicts(checked: CheckedFolder) -> Iterator[Problem]:
     file = checked.tokenizer_json
     if file is None or not checked.has_decoder:
         return
@@ -45,5 +52,10 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 
 
 RULE = Rule(
-    "the decoder and tokenizer.json give an id different text, or one lacks the other's token", "error", find, order=34
+    "the decoder and tokenizer.json give an id different text, or one lacks the other's token",
+    "error",
+    find,
+    portable_fix.fix,
+    asks=True,
+    order=34,
 )

@@ -9,6 +9,7 @@ from migrator.formats import model_configs, names
 from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
 from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.kinds import MAY_GENERATE
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import quoted
 
@@ -56,5 +57,12 @@ def fix(checked: CheckedFolder) -> Folder:
 
 
 RULE = Rule(
-    "pad and eos share an id", "advice", find, fix, asks=True, changes=("role", "list", "model setting"), order=56
+    "pad and eos share an id",
+    "advice",
+    find,
+    fix,
+    asks=True,
+    changes=("role", "list", "model setting"),
+    order=56,
+    concerns=MAY_GENERATE,
 )

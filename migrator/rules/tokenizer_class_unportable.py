@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from migrator.compare.proof import READING_ASPECTS, Allow
 from migrator.edits.migrate import repairs
 from migrator.formats import names
-from migrator.formats.folder import Folder
 from migrator.readers.failures import Cause
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import NEWEST, SLOW
 from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.rule import Fix, Problem, Rule
 from migrator.wording import quoted
 
 
@@ -34,8 +34,15 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         yield Problem(names.CONFIG, evidence, harm, advice, "advice" if loaders == SLOW.name else None, is_generic)
 
 
-def fix(checked: CheckedFolder) -> Folder:
-    return checked.with_config(repairs.portable_class(checked.config | {names.CLASS: classes.GENERIC_5}))
+def fix(checked: CheckedFolder) -> Fix:
+    folder = checked.with_config(repairs.portable_class(checked.config | {names.CLASS: classes.GENERIC_5}))
+    # A loader that found no class had no reading to keep, only that of a stand-in.
+    classless = [
+        loader
+        for loader, one in checked.readings.loaded.items()
+        if one.refusal and one.refusal.cause is Cause.CLASS_MISSING
+    ]
+    return Fix(folder, [Allow(READING_ASPECTS, classless)])
 
 
 RULE = Rule("the class name is missing, or is one that a supported loader lacks", "error", find, fix, order=18)

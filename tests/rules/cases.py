@@ -88,6 +88,14 @@ CASES = [
         "`Mine`",
     ),
     Case(
+        "tokenizer-class-unportable",
+        f.generic() | {f.CONFIG: {"model_max_length": 8}, "vocab.json": f.byte_bpe()["vocab.json"]},
+        f.generic(),
+        "no `tokenizer_class`",
+        fails_in("4.57"),
+        fixed=True,
+    ),
+    Case(
         "extra-special-list",
         f.generic({f.EXTRA: ["<a>"]}),
         f.generic({f.EXTRA: {}}),
@@ -186,6 +194,7 @@ CASES = [
         f.gpt2({f.DECODER: f.decoder(260, "<a>", "<b>")}, added=["<a>", "<b>"]),
         "id 260 is `<b>` here",
         encodes_unlike("4.57", "5.27", "<a>"),
+        fixed=True,
     ),
     Case(
         "added-token-conflict",
@@ -193,6 +202,7 @@ CASES = [
         chat(),
         "this file does not",
         lambda _, folder: in_tokenizers("0.23", folder, "<|s|>")["ids"] != [260],
+        fixed=True,
     ),
     Case(
         "role-id-mismatch",

@@ -287,6 +287,12 @@ CASES = [
         fixed=True,
     ),
     Case(
+        "tokens-missing",
+        f.generic(files=llama_model(vocab_size=261)),
+        f.generic(files=llama_model(vocab_size=264)),
+        "only 260 tokens",
+    ),
+    Case(
         "vocabulary-repeats",
         f.without(f.bert(files={"vocab.txt": "a\n" + f.bert()["vocab.txt"]}), f.TOKENIZER),
         f.without(f.bert(), f.TOKENIZER),
