@@ -15,15 +15,16 @@ def fixed_length(padding: Json | None) -> int | None:
     return strategy.get("Fixed") if isinstance(strategy, dict) else None
 
 
-def without_run_settings(folder: Folder, *, keep_truncation: bool = False) -> Folder:
-    """The folder with no truncation and no padding to a fixed length in its tokenizer.json."""
+def without_run_settings(folder: Folder, *, keep_truncation: bool = False, any_padding: bool = False) -> Folder:
+    """The folder with no truncation in its tokenizer.json, and no padding to a fixed length, or none at all."""
     file = sources.tokenizer_json(folder)
     if file is None:
         return folder
     members: Json = {}
     if file.document.get("truncation") and not keep_truncation:
         members["truncation"] = None
-    if fixed_length(file.document.get("padding")) is not None:
+    padding = file.document.get("padding")
+    if padding and (any_padding or fixed_length(padding) is not None):
         members["padding"] = None
     return _with_settings_of(folder, file.in_folder(folder, members)) if members else folder
 

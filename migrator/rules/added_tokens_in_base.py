@@ -19,8 +19,11 @@ def _repeated(checked: CheckedFolder) -> list[str]:
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     if repeated := _repeated(checked):
-        harm = "transformers before 4.34 and gguf's SentencePiece reader raise on it"
-        yield Problem(names.ADDED, f"the vocabulary already has {some_tokens(repeated)}", harm, "Remove it here")
+        evidence, advice = f"the vocabulary already has {some_tokens(repeated)}", "Remove it here"
+        if names.VOCAB_JSON in checked.folder:
+            yield Problem(names.ADDED, evidence, "transformers before 4.34 and gguf's BPE reader raise on it", advice)
+        else:
+            yield Problem(names.ADDED, evidence, "transformers before 4.34 raises on it", advice, "advice")
 
 
 def fix(checked: CheckedFolder) -> Folder:

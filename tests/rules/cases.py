@@ -55,12 +55,15 @@ def encodes_unlike(one, other, text):
     return lambda real, folder: real.encode(one, folder, text) != real.encode(other, folder, text)
 
 
-def gguf_raises(_, folder):
-    try:
-        gguf.vocab.SentencePieceVocab(Path(folder))
-    except ValueError:
-        return True
-    return False
+def gguf_raises(reader):
+    def symptom(_, folder):
+        try:
+            getattr(gguf.vocab, reader)(Path(folder))
+        except (ValueError, KeyError):
+            return True
+        return False
+
+    return symptom
 
 
 def with_tokenizer_json(files, **members):
@@ -148,7 +151,7 @@ CASES = [
         f.llama({f.DECODER: f.decoder(310, "<a>")}, {f.ADDED: {"<a>": 311}}),
         f.llama({f.DECODER: f.decoder(310, "<a>")}, {f.ADDED: {"<a>": 310}}),
         "311 here",
-        gguf_raises,
+        gguf_raises("SentencePieceVocab"),
         fixed=True,
     ),
     Case(
@@ -172,6 +175,15 @@ CASES = [
         f.llama(files={f.ADDED: {"<s>": 1}}),
         f.llama(files={f.ADDED: {"<a>": 310}}),
         "`<s>`",
+        fixed=True,
+        severity="advice",
+    ),
+    Case(
+        "added-tokens-in-base",
+        f.gpt2(files={f.ADDED: {"<|endoftext|>": 259}}),
+        f.gpt2(files={f.ADDED: {"<a>": 260}}),
+        "gguf's BPE reader",
+        gguf_raises("BpeVocab"),
         fixed=True,
     ),
     Case("decoder-missing", f.gpt2(), chat(), "there is no", fixed=True),

@@ -1,12 +1,8 @@
 """Cases for the rules about what serving, training, embedding and classification need."""
 
-from pathlib import Path
-
-import gguf
-
 from tests import folders as f
 from tests.oracle.consumers import in_tokenizers, in_transformers, with_torch
-from tests.rules.cases import Case, chat, with_tokenizer_json
+from tests.rules.cases import Case, chat, gguf_raises, with_tokenizer_json
 
 _WITH_A_MODEL = """
 import json, shutil, sys, torch, transformers as t
@@ -78,14 +74,6 @@ def with_model_options(files, **options):
     return with_tokenizer_json(files, model={key: value for key, value in stated.items() if value is not None})
 
 
-def gguf_refuses(_, folder):
-    try:
-        gguf.vocab.BpeVocab(Path(folder))
-    except KeyError:
-        return True
-    return False
-
-
 def with_pairs(files):
     processor = files[f.TOKENIZER]["post_processor"]
     second = [{kind: piece | {"type_id": 1} for kind, piece in item.items()} for item in processor["pair"][3:]]
@@ -139,7 +127,14 @@ CASES = [
         "the model's real limit",
         severity="advice",
     ),
-    Case("model-type-untagged", with_model_options(f.generic(), type=None), f.generic(), "`BPE`", gguf_refuses, True),
+    Case(
+        "model-type-untagged",
+        with_model_options(f.generic(), type=None),
+        f.generic(),
+        "`BPE`",
+        gguf_raises("BpeVocab"),
+        True,
+    ),
     Case(
         "input-names-mismatch",
         f.generic(files=llama_model()),
