@@ -31,7 +31,12 @@ def test_chatml_on_each_folder_is_portable_or_names_its_obstacle(name):
     disagreeing = {line.split("  ")[0] for line in judged.stdout.splitlines() if "  " in line}
     assert [folder for folder in disagreeing if results[folder].portable is not False] == []
     assert all("not portable" in " ".join(results[folder].notes) for folder in disagreeing)
-    assert portable >= 0.75 * loadable
+    assert portable >= 0.8 * loadable
+    Path("refused").mkdir()
+    for folder in refused:
+        Path("refused", folder).symlink_to(SHARED / name / folder)
+    judged = subprocess.run([SHARED / "judge/agree", "refused"], capture_output=True, text=True)
+    assert "of 0 folders" in judged.stdout, "a base that loads was refused"
 
 
 def test_a_release_on_a_real_sentencepiece_only_llama(preset, real):  # noqa: F811

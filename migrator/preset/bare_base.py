@@ -29,11 +29,16 @@ def trained_file_in(path: str) -> str:
     return os.path.join(path, trained[0]) if is_alone else path
 
 
-def completed(folder: Folder, path: str, split_pattern: str | None) -> tuple[Folder, list[str]]:
+def completed(
+    folder: Folder, path: str, split_pattern: str | None, class_name: object = None
+) -> tuple[Folder, list[str]]:
     """The folder with a tokenizer.json, the generic class and the roles that its files state, and notes on that."""
     folder, roles, notes = _in_format_1(folder)
     if not _names_no_class(folder):
         return folder, notes
+    # A class that the preset names reads the older vocabulary files in its own way.
+    if class_name not in (None, classes.GENERIC, classes.GENERIC_5) and names.TOKENIZER not in folder:
+        return folder.with_json(names.CONFIG, folder.config | {names.CLASS: class_name}).read_back(), notes
     if trained := _trained_file(folder, os.path.basename(path)):
         unused = [name for name in folder.files if name.endswith(_TRAINED_FILES) or name == names.TOKENIZER]
         if is_tiktoken(trained):

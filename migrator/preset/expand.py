@@ -25,10 +25,6 @@ class Expansion(NamedTuple):
     notes: list[str]
 
 
-def expand(layers: list[Layer], base: AnyTokenizer | None) -> tuple[TokenSet, dict[str, str]]:
-    return expansion_of(layers, base)[:2]
-
-
 def expansion_of(layers: list[Layer], base: AnyTokenizer | None) -> Expansion:
     stack = Stack(layers, base)
     numbering, before = stack.numbering, base.tokens if base else TokenSet()

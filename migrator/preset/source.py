@@ -80,7 +80,7 @@ def open_source(path: str, base_path: str | None = None, onto: str | None = None
     elif not (path.startswith(HUB) or os.path.exists(path)):
         raise TokmigError("this is no file, folder or built-in preset", path, suggest(path, resources.presets()))
     elif base_path is None:
-        tokenizer = _open_base(path, source) if to_release else tokenizer_of(_open_folder(path, source))
+        tokenizer = _open_base(path, source, []) if to_release else tokenizer_of(_open_folder(path, source))
         source.tokens = tokenizer.tokens
         source.build_on(tokenizer)
         source.as_objects, source.targets = extraction.spelt_as_objects(tokenizer), extraction.own_targets(tokenizer)
@@ -101,7 +101,7 @@ def open_source(path: str, base_path: str | None = None, onto: str | None = None
         base_path = _base_path(own_base)
     if not base_path and layers.latest(found, "first_id") is None:
         base_path = onto
-    base = _open_base(base_path, source, layers.latest(found, "split_pattern")) if base_path else None
+    base = _open_base(base_path, source, found) if base_path else None
     source.build_on(base)
     source.tokens, source.renames, source.initial_words, notes = expand.expansion_of(found, base)
     source.notes += notes
@@ -119,12 +119,15 @@ def _open_folder(path: str, source: Source) -> Folder:
     return folder
 
 
-def _open_base(path: str, source: Source, split_pattern: str | None = None) -> AnyTokenizer:
-    from migrator.preset import bare_base
+def _open_base(path: str, source: Source, found: list["Layer"]) -> AnyTokenizer:
+    from migrator.preset import bare_base, layers
 
     folder = _open_folder(bare_base.trained_file_in(path), source)
     if not isinstance(folder, GgufFolder):
-        folder, notes = bare_base.completed(folder, path, split_pattern)
+        config = {key: value for layer in found for key, value in layer.preset.config.items()}
+        folder, notes = bare_base.completed(
+            folder, path, layers.latest(found, "split_pattern"), config.get(names.CLASS)
+        )
         source.notes += notes
     return tokenizer_of(folder)
 

@@ -25,7 +25,7 @@ class Output:
     release: Edit | None = None
     # Weights and GGUF files.
     streamed: dict[str, StreamedFile] = field(default_factory=dict)
-    # For a release that changes its base's tokens: whether all readers agree on it.
+    # For a release that changes its base: whether all readers agree on it.
     verdict: Verdict | None = None
 
 

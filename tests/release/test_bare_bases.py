@@ -102,3 +102,11 @@ def test_of_several_trained_files_one_must_be_named(make):
     with pytest.raises(TokmigError, match="several vocabularies"):
         generate("chatml", base=base)
     assert show(generate("chatml", base=base / "b.tiktoken").path).tokens.length == len(RANKS) + 1
+
+
+def test_the_preset_may_name_the_class_of_a_lone_vocabulary(make, preset, real):
+    base = make({"vocab.txt": f.word_piece()["vocab.txt"]})
+    with pytest.raises(TokmigError, match="give `tokenizer_class`"):
+        generate(preset("tokens: ['<a>']"), base=base)
+    out = generate(preset("tokens: ['<a>']\nconfig: {tokenizer_class: BertTokenizer}"), base=base).path
+    assert {tuple(real.encode(name, out, "hello<a>")) for name in NAMES} == {(4, 61, 62, 5)}

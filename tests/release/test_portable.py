@@ -48,9 +48,13 @@ def test_a_new_eos_ends_every_text_where_the_class_would_keep_the_old_one(make, 
     assert {ids[-1] for ids in ids_everywhere(out, real).values()} == {end}
 
 
-def test_the_class_stays_where_it_can_and_a_template_alone_changes_no_reading(make, preset):
+def test_a_new_template_alone_makes_the_release_portable_too(make, preset, real):
+    ids_everywhere(generate(preset("chat_template: chatml"), base=make(f.gpt2() | REPLACING)).path, real)
+
+
+def test_the_class_stays_where_it_can_and_a_preset_that_changes_nothing_changes_no_reading(make, preset):
     assert f.load(f"{generate('chatml', base=make(f.gpt2())).path}/{f.CONFIG}")["tokenizer_class"] == "GPT2Tokenizer"
-    result = generate(preset("chat_template: chatml"), base=make(f.llama()))
+    result = generate(preset("roles: {eos: '</s>'}"), base=make(f.llama()))
     assert result.portable is None and not Path(result.path, f.TOKENIZER).exists()
 
 

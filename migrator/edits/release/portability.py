@@ -1,4 +1,4 @@
-"""A release that changes tokens gives the same ids in every reader, or says why it cannot."""
+"""A release gives the same ids in every reader, or says why it cannot."""
 
 from migrator.compare.portability import verdict_of
 from migrator.compare.proof import READING_ASPECTS, Allow, Edit
@@ -11,14 +11,15 @@ from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import LOADERS
 
 
-def portable_base(base: Tokenizer) -> Release:
-    """The base with its tokens stated in the config, and as near to portable as it can be made."""
+def portable_base(base: Tokenizer, must_state_tokens: bool) -> Release:
+    """The base, migrated and as near to portable as it can be made."""
     release = Release(Edit(base.folder))
     _make_portable(release)
     try:
         release.edit = plan_migration(release.edit.folder, after=release.edit).edit
     except Conflict:
-        release.edit = plan_migration(release.edit.folder, base.reading.loader.generation, after=release.edit).edit
+        if must_state_tokens:
+            release.edit = plan_migration(release.edit.folder, base.reading.loader.generation, after=release.edit).edit
     return release
 
 

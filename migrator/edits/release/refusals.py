@@ -14,14 +14,16 @@ from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.wording import quoted
 
 
-def refuse_unknown_numbering(base: Tokenizer) -> None:
+def refuse_unknown_numbering(base: Tokenizer, tokens: TokenSet) -> None:
     reading = base.reading
-    if not reading.verified and (
-        isinstance(reading.vocabulary, PieceVocabulary) or (reading.refusal and not reading.cls.rust)
-    ):
+    may_renumber = isinstance(reading.vocabulary, PieceVocabulary) or (reading.refusal and not reading.cls.rust)
+    if tokens.unnumbered or (may_renumber and not reading.verified):
         name = classes.declared_name(base.folder) or "a folder that names no class"
         cause = f"tokmig does not know how {name} numbers its tokens, and so cannot add any"
-        raise TokmigError(cause, base.folder.place, f"Use a base that has a {names.TOKENIZER}")
+        hint = f"Use a base that has a {names.TOKENIZER}"
+        if not classes.declared_name(base.folder):
+            hint += f", or give `{names.CLASS}` under `config`"
+        raise TokmigError(cause, base.folder.place, hint)
 
 
 def refuse_unloadable(folder: Folder) -> None:

@@ -8,7 +8,7 @@ from migrator.compare.proof import Edit
 
 @dataclass
 class Release:
-    """`verdict` says whether all readers agree on it. It is None where the preset changes no token."""
+    """`verdict` says whether all readers agree on it. It is None where the preset changes nothing."""
 
     edit: Edit
     notes: list[str] = field(default_factory=list)

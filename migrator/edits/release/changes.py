@@ -1,4 +1,6 @@
-"""The config keys that a release writes: the preset's, and those that it must state for them to be safe."""
+"""What a preset changes in its base."""
+
+from typing import NamedTuple
 
 from migrator.formats import names
 from migrator.formats.jsontext import Json
@@ -12,7 +14,29 @@ _OF_THE_CLASS = (_INPUT_NAMES, "padding_side")
 _GENERATING = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 
 
-def changed_settings(old: TokenSet, new: TokenSet) -> Json:
+class Changes(NamedTuple):
+    """`settings` are the config keys to write. `tokens` is whether any token, role or automatic id may change."""
+
+    settings: Json
+    tokens: bool
+    any: bool
+
+
+def changes_of(base: Tokenizer, new: TokenSet) -> Changes:
+    old = base.tokens
+    settings = _changed_settings(old, new)
+    changes_ids = not settings.keys().isdisjoint(("add_bos_token", "add_eos_token", names.CLASS))
+    tokens = changes_ids or _identity(new) != _identity(old)
+    if not (tokens or settings or set(new.stop) - set(old.stop)):
+        return Changes({}, tokens=False, any=False)
+    return Changes(settings | _implied_settings(base, new, names.CLASS in settings), tokens, any=True)
+
+
+def _identity(tokens: TokenSet) -> object:
+    return tokens.tokens, tokens.table, tokens.roles, tokens.listed
+
+
+def _changed_settings(old: TokenSet, new: TokenSet) -> Json:
     changed = {
         key: value for key, value in new.settings.items() if key not in old.settings or old.settings[key] != value
     }
@@ -20,7 +44,7 @@ def changed_settings(old: TokenSet, new: TokenSet) -> Json:
     return changed | {names.CLASS: classes.GENERIC} if changed.get(names.CLASS) == classes.GENERIC_5 else changed
 
 
-def implied_settings(base: Tokenizer, tokens: TokenSet, changes_class: bool) -> Json:
+def _implied_settings(base: Tokenizer, tokens: TokenSet, changes_class: bool) -> Json:
     """Keys that neither the base nor the preset states."""
     present = base.reading.settings
     implied = {key: present[key] for key in _OF_THE_CLASS if key in present} if changes_class else {}
