@@ -31,6 +31,7 @@ def vocabulary_files(name, cls, added):
         files = f.byte_bpe(usual + prompts, added(usual))
         if name == "CLIPTokenizer":
             files[f.TOKENIZER]["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": [f.BYTE_LEVEL]}
+            files[f.TOKENIZER]["model"]["end_of_word_suffix"] = "</w>"
     elif "Llama" in name or name == "GemmaTokenizer":
         order = {"pad_id": 0, "eos_id": 1, "bos_id": 2, "unk_id": 3, "bos_piece": "<bos>", "eos_piece": "<eos>"}
         model = f.piece_model(user_defined_symbols=("<u>",), **(order if name == "GemmaTokenizer" else {}))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from migrator.compare.splits import split_differently
 from migrator.compare.trial import Disagreement, disagreement
 from migrator.errors import FileError
 from migrator.formats import names
@@ -101,3 +102,18 @@ def _compared(
         return disagreement(reference, reading, encodes)
     except FileError as error:
         return Disagreement(reading.reader, "fails", f"cannot load it: {error.cause}")
+
+
+def readers_disagree(folder: Folder, prefer: int | None = None) -> bool:
+    """As far as can be told without building a model, which would cost many times as much as a migration."""
+    verdict, readings = verdict_of(folder, prefer, encodes=False), read_all(folder)
+    if any(one.kind != "unknown" for one in verdict.disagreements):
+        return True
+    reference = reference_of(readings, prefer)
+    if reference is None or reference.pipeline is None or not verdict.disagreements:
+        return False
+    others = (readings.working[loader] for loader in DEFAULT_LOADERS)
+    return any(
+        one.ids != reference.ids or (one.pipeline and split_differently(reference.pipeline, one.pipeline))
+        for one in others
+    )

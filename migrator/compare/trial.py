@@ -73,8 +73,8 @@ def _stated_difference(reference: Reading, other: Reading) -> Disagreement | Non
 
 
 def _skipped(reading: Reading) -> set[str]:
-    """What a Python class leaves out of decoded text. A role of its own, such as a word delimiter, it treats apart."""
-    return {text for role, text in reading.roles.items() if role in STANDARD_ROLES} | set(reading.listed)
+    """What a Python class leaves out of decoded text. A word delimiter becomes a space, special or not."""
+    return set(reading.special) - {reading.roles.get("word_delimiter")}
 
 
 def _length(reading: Reading) -> int:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
 from migrator import limits
@@ -109,8 +109,16 @@ class _Edited(File):
 class Folder:
     """`place` names the folder in messages. `others` are the entries beside the tokenizer's files, such as weights."""
 
-    def __init__(self, place: str, files: Mapping[str, File], others: Mapping[str, LargeFile] | None = None) -> None:
+    def __init__(
+        self,
+        place: str,
+        files: Mapping[str, File],
+        others: Mapping[str, LargeFile] | None = None,
+        is_pipeline_part: Callable[[], bool] = bool,
+    ) -> None:
         self.place, self.files, self.others = place, files, others or {}
+        # Whether it is a component of a diffusers pipeline, asked only when that matters.
+        self.is_pipeline_part = is_pipeline_part
         self._derived: dict[object, Any] = {}
 
     def remember(self, key: object, derive: Callable[[], T]) -> T:
@@ -134,7 +142,8 @@ class Folder:
                     raise FileError("this is a broken link or not a regular file", entry.path, "Restore the file")
                 else:
                     others[name] = LargeFile.at(entry.path)
-        return cls(path, dict(sorted(files.items())), others)
+        index = os.path.join(path, os.pardir, names.PIPELINE_INDEX)
+        return cls(path, dict(sorted(files.items())), others, partial(os.path.isfile, index))
 
     def __contains__(self, name: object) -> bool:
         return name in self.files
@@ -156,7 +165,7 @@ class Folder:
     def with_changes(self, changes: Mapping[str, bytes | None]) -> "Folder":
         files = {name: file for name, file in self.files.items() if name not in changes}
         files |= {name: File(name, self.place_of(name), data) for name, data in changes.items() if data is not None}
-        return Folder(self.place, files, self.others)
+        return Folder(self.place, files, self.others, self.is_pipeline_part)
 
     def with_json(self, name: str, value: Json) -> "Folder":
         """The folder once JSON file `name` holds `value`, in the style that it has now."""
@@ -164,6 +173,7 @@ class Folder:
             self.place,
             {**self.files, name: _Edited(name, self.place_of(name), self.files.get(name), value)},
             self.others,
+            self.is_pipeline_part,
         )
 
     def read_back(self) -> "Folder":

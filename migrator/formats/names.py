@@ -18,8 +18,8 @@ PROCESSOR_TEMPLATE = "chat_template.json"
 MORE_TEMPLATES = "additional_chat_templates"
 MODEL_CONFIG = "config.json"
 PROCESSOR_CONFIGS = ("processor_config.json", "preprocessor_config.json")
-# diffusers lists each component and its class in the folder above.
-PIPELINE_INDEX = "../model_index.json"
+# diffusers lists each component and its class in this file, in the folder above them.
+PIPELINE_INDEX = "model_index.json"
 ADAPTER_CONFIG = "adapter_config.json"
 GENERATION_CONFIG = "generation_config.json"
 

@@ -144,3 +144,15 @@ def build_error(reading: Reading) -> str | None:
     except BaseException as error:
         return _cause(error)
     return None
+
+
+def words_by(pipeline: Pipeline, texts: Iterable[str]) -> list[list[str]] | None:
+    """What the model would be handed for each text. None where `tokenizers` cannot build the stages."""
+    try:
+        tokenizer = _with_stages(pipeline)
+        normalizer, splitter = tokenizer.normalizer, tokenizer.pre_tokenizer
+        normalized = [normalizer.normalize_str(text) if normalizer else text for text in texts if text]
+        return [[word for word, _ in splitter.pre_tokenize_str(text)] if splitter else [text] for text in normalized]
+    except BaseException as error:
+        _cause(error)
+        return None

@@ -63,7 +63,7 @@ class Reading:
         """The table with the flags that really act, where `matching_quirks` says that they are others."""
 
         def acting(token: Token, quirk: str) -> Token:
-            normalized = "matched after" in quirk or (token.normalized and "matched before" not in quirk)
+            normalized = "matched before" not in quirk and (token.normalized or "matched after" in quirk)
             return replace(token, normalized=normalized, special=token.special or "skipped" in quirk)
 
         if not self.in_rust:  # there is no normalizer to match a token after

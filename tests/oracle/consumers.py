@@ -22,7 +22,8 @@ import { Tokenizer } from "@huggingface/tokenizers";
 import { readFileSync } from "node:fs";
 const read = (name) => JSON.parse(readFileSync(`${process.argv[1]}/${name}`, "utf8"));
 const tokenizer = new Tokenizer(read("tokenizer.json"), read("tokenizer_config.json"));
-console.log(JSON.stringify({ ids: tokenizer.encode(process.argv[2]).ids, length: tokenizer.get_vocab(true).size }));
+const ids = JSON.parse(readFileSync(0, "utf8")).map((text) => tokenizer.encode(text).ids);
+console.log(JSON.stringify({ ids, length: tokenizer.get_vocab(true).size }));
 """
 
 
@@ -47,12 +48,23 @@ def in_tokenizers(release, folder, text):
 
 
 def in_javascript(folder, text):
+    seen = _in_javascript(folder, [text])
+    return seen | {"ids": seen["ids"][0]}
+
+
+def all_in_javascript(folder, texts):
+    return _in_javascript(folder, texts)["ids"]
+
+
+def _in_javascript(folder, texts):
     npm, node = need(shutil.which("npm"), "npm"), need(shutil.which("node"), "node")
     home = Path(platformdirs.user_cache_dir("tokmig"), "tokenizers-js-0.2.0")
     if not (home / "node_modules/@huggingface/tokenizers").exists():
         home.mkdir(parents=True, exist_ok=True)
         subprocess.run([npm, "install", "--silent", "--prefix", home, "@huggingface/tokenizers@0.2.0"], check=True)
-    return last_json(node, "--input-type=module", "-e", _JAVASCRIPT, Path(folder).resolve(), text, cwd=home)
+    return last_json(
+        node, "--input-type=module", "-e", _JAVASCRIPT, Path(folder).resolve(), cwd=home, input=json.dumps(texts)
+    )
 
 
 def in_transformers(script, *arguments, release="4.57"):

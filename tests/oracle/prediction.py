@@ -43,7 +43,8 @@ def mispredicted(folder, loader, seen):
             {"ids": frame if OTHER in frame or adds_space or not encodes else seen["encoding"][""]},
         ),
     }
-    if encodes and (encoder := encoder_for(reading)):
+    takes_words = reading.cls.name == "MarkupLMTokenizer"  # `encode` splits a text into nodes first
+    if encodes and not takes_words and (encoder := encoder_for(reading)):
         real_ids = {text: ids if isinstance(ids, list) else None for text, ids in seen["encoding"].items()}
         pairs["encoding"] = ({text: encoder.encode(text) for text in real_ids}, real_ids)
         if reading.in_rust:

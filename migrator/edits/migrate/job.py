@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from migrator import limits
-from migrator.compare.portability import reference_of, verdict_of
+from migrator.compare.portability import readers_disagree, reference_of
 from migrator.compare.proof import Edit
 from migrator.compare.readings import unequal
 from migrator.edits.migrate import borrowed_ids, prune
@@ -41,9 +41,8 @@ class MigrationOptions:
         if self.prune:
             edit, notes = prune.pruned(edit)
             result.notes += notes
-        if not self.portable and read_all(edit.folder).working:
-            verdict = verdict_of(edit.folder, self.prefer, encodes=False)
-            result.portable = False if any(one.kind != "unknown" for one in verdict.disagreements) else None
+        if not self.portable and read_all(edit.folder).working and readers_disagree(edit.folder, self.prefer):
+            result.portable = False
         result.status = "migrated" if edit.folder.changes_from(old) else "unchanged"
         return edit, result
 

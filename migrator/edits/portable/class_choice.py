@@ -31,7 +31,7 @@ def reason_to_keep(folder: Folder, reference: LoaderReading) -> str | None:
         processor = str(folder.json(name).get("processor_class"))
         if classes.measured("processors", processor, REFERENCES[4]):
             return f"{cls.name} must stay, since {processor} asks for it"
-    return f"{cls.name} must stay, since diffusers asks for it" if names.PIPELINE_INDEX in folder.others else None
+    return f"{cls.name} must stay, since diffusers asks for it" if folder.is_pipeline_part() else None
 
 
 def with_generic_class(folder: Folder, reference: LoaderReading) -> Folder:

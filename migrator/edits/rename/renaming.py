@@ -13,7 +13,7 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.model import STANDARD_ROLES
 from migrator.readers.tokenizer import Tokenizer
-from migrator.readers.transformers import quirks
+from migrator.readers.transformers.families import family_of
 from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.wording import quoted
 
@@ -27,7 +27,9 @@ def renamed(edit: Edit, pairs: Pairs, keeps_template: bool = True) -> Edit:
     changes = {name: data for name, file in folder.files.items() if (data := renamed_file(file, tokenizer, pairs))}
     after = _with_class_tokens(folder.with_changes(changes), tokenizer.reading, pairs)
     listed = [pairs.get(text, text) for text in tokenizer.reading.listed]
-    allowed = Allow(["setting"], rows=quirks.settings_for_list(tokenizer.reading.cls, tokenizer.reading.listed, listed))
+    allowed = Allow(
+        ["setting"], rows=family_of(tokenizer.reading.cls).settings_for_list(tokenizer.reading.listed, listed)
+    )
     hint = "The class supplies this token itself; rename another, or add a new one"
     edit = edit.then(after, allowed, renames=pairs, hint=hint)
     refuse_leftovers(edit.folder, pairs, [pairs.get(text, text) for text in tokenizer.tokens.tokens], keeps_template)
@@ -49,7 +51,7 @@ def _refuse_unsafe(tokenizer: Tokenizer, pairs: Pairs) -> None:
         if old not in tokenizer.tokens.tokens and not _is_marker(old):
             cause = f"{quoted(old)} is an ordinary token, and text that holds it would encode differently"
             raise TokmigError(cause, folder.place, "Rename an added token or an unused slot")
-        if quirks.looks_up_by_name(reading.cls, old):
+        if family_of(reading.cls).looks_up_by_name(reading.cls, old):
             raise TokmigError(f"{quoted(old)} cannot be renamed: {reading.cls.name} looks it up by name", folder.place)
         if old in in_vocabulary and names.VOCAB_TXT in folder and (new != new.strip() or len(new.splitlines()) > 1):
             raise TokmigError(f"{names.VOCAB_TXT} cannot hold {quoted(new)}, for its white space", folder.place)
@@ -70,5 +72,5 @@ def _with_class_tokens(folder: Folder, old: LoaderReading, pairs: Pairs) -> Fold
     listed = [pairs.get(text, text) for text in old.listed]
     if listed != list(old.listed) and not declared.get(names.LIST) and not isinstance(declared.get(names.EXTRA), list):
         keys[names.LIST] = listed
-    keys |= quirks.settings_for_list(old.cls, old.listed, listed)
+    keys |= family_of(old.cls).settings_for_list(old.listed, listed)
     return folder.with_json(names.CONFIG, folder.config | keys) if keys else folder

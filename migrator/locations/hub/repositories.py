@@ -31,12 +31,13 @@ class HubLocation(Location):
     commit: str
     listing: Sequence[str]
     below: Sequence[str]
+    is_pipeline_part: bool
 
     def open(self) -> Folder:
         wanted = sorted(filter(names.belongs_to_tokenizer, self.listing))
         files = {name: File(name, self._place_of(name), cache(partial(self._download, name))) for name in wanted}
         others = {name: self.large_file(name) for name in (*self.listing, *self.below) if name not in files}
-        return Folder(self.place, files, others)
+        return Folder(self.place, files, others, lambda: self.is_pipeline_part)
 
     def path_of(self, name: str) -> str:
         """From the repository's root."""
@@ -136,7 +137,16 @@ def _all_in(address: Address, commit: str, files: list[str]) -> Iterator[Locatio
     own, below = _by_folder(files)
     for path, listing in sorted(own.items()):
         here = address._replace(inside=path)
-        folder = HubLocation(str(here), path, address=here, commit=commit, listing=listing, below=below[path])
+        in_pipeline = bool(path) and names.PIPELINE_INDEX in own.get(posixpath.dirname(path), ())
+        folder = HubLocation(
+            str(here),
+            path,
+            address=here,
+            commit=commit,
+            listing=listing,
+            below=below[path],
+            is_pipeline_part=in_pipeline,
+        )
         if holds_tokenizer(listing):
             yield folder
         for parts in models_among(filter(is_gguf_name, listing)):

@@ -11,6 +11,7 @@ from migrator.readers.transformers.blueprints import Blueprint
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.families import family_of
 from migrator.readers.transformers.families.family import Call, Table
+from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.versions import NEWEST
 
 _UNKNOWN = template_processor([("?", OTHER, 0), ("A", None, 0), ("?", OTHER, 0)], [])
@@ -31,7 +32,8 @@ def post_processor_of(
         return builder.filled(own.post_processor) if own else _UNKNOWN
     if in_rust_5 and ("add_bos_token" in call.values or "add_eos_token" in call.values):
         return builder.by_flags()
-    if stated is not None or (file and not (in_rust_5 and cls.rebuilds)):
+    is_converted = call.loader.follows_piece_model and isinstance(table.vocabulary, PieceVocabulary)
+    if stated is not None or ((file or (is_converted and cls.rust)) and not (in_rust_5 and cls.rebuilds)):
         return stated
     if not cls.rust and ((has_flags and "cls_token" not in cls.defaults) or cls.name == "PreTrainedTokenizer"):
         return builder.by_flags()
@@ -46,6 +48,8 @@ class _Builder:
 
     def _id_of(self, text: str) -> int:
         found = self._table.ids[text] if text in self._table.ids else self._table.vocabulary.id_of(text)
+        if found is None and self._call.cls.rust and text:  # as `convert_tokens_to_ids` answers
+            found = self._table.ids.get(self._roles.get("unk", ""))
         return OTHER if found is None else found
 
     def by_flags(self) -> Json:

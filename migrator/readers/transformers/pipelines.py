@@ -12,11 +12,9 @@ from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.pipeline import Pipeline
 from migrator.readers.transformers.blueprints import UNKNOWN, Blueprint
 from migrator.readers.transformers.families import family_of
-from migrator.readers.transformers.families.bert import SWITCHES
 from migrator.readers.transformers.families.family import Call
 from migrator.readers.transformers.pieces import PieceVocabulary
 
-BERT_SWITCHES = SWITCHES
 _BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": False}
 _SPACE_MARK = "▁"
 
@@ -73,7 +71,7 @@ def _with_model(call: Call, pipeline: Pipeline, file: TokenizerJson | None, voca
     if model.get("unk_token") == UNKNOWN:
         model = model | {"unk_token": unknown}
     elif model.get("unk_id") == UNKNOWN:
-        model = model | {"unk_id": vocabulary.id_of(unknown) or 0}
+        model = model | {"unk_id": family_of(call.cls).unknown_id(unknown, vocabulary)}
     return pipeline if model is pipeline.model else pipeline.replaced(model=model)
 
 
@@ -82,7 +80,7 @@ def _piece_bpe(unknown: str | None, byte_fallback: bool) -> Json:
 
 
 def _converted_by_generic_class(call: Call, vocabulary: Vocabulary) -> Pipeline | None:
-    """transformers 5.0 takes only the vocabulary from such files, and leaves the other stages empty."""
+    """transformers 5.0 takes only the vocabulary of such files, leaves the stages empty, and swaps the models."""
     is_hollow = call.loader.generation == 5 and not call.loader.follows_piece_model
     if isinstance(vocabulary, RankedVocabulary):
         if is_hollow:
@@ -95,7 +93,7 @@ def _converted_by_generic_class(call: Call, vocabulary: Vocabulary) -> Pipeline 
     pieces = vocabulary.model
     unigram = {"type": "Unigram", "unk_id": pieces.unknown_id, "byte_fallback": False}
     if is_hollow:
-        return Pipeline(None, None, None, _piece_bpe(None, False) if pieces.is_bpe else unigram)
+        return Pipeline(None, None, None, unigram if pieces.is_bpe else _piece_bpe(None, False))
     return _like_sentencepiece(pieces, unigram, is_legacy=bool(call.values.get("legacy", True)))
 
 

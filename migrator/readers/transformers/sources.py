@@ -111,7 +111,8 @@ def vocabulary_in(folder: Folder, call: Call) -> Vocabulary | None:
 def pieces_for(file: File, call: Call) -> PieceVocabulary:
     cls, loader = call.cls, call.loader
     order: MergeOrder | None = None
-    if cls.rust and (cls.model == "BPE" if cls.model else file.parsed(SentencePieceModel).is_bpe):
+    swaps_models = loader.generation == 5 and not loader.follows_piece_model
+    if cls.rust and (cls.model == "BPE" if cls.model else file.parsed(SentencePieceModel).is_bpe != swaps_models):
         is_generic = cls is classes.generic(loader) and loader.follows_piece_model
         order = "score" if loader.generation == 4 else "ordinary score" if is_generic else "id"
     return PieceVocabulary(file, family_of(cls).piece_layout(call), order)

@@ -60,6 +60,7 @@ class Family:
     lists_by_id = False
     # User-defined pieces that its converter makes special.
     special_pieces: tuple[str, ...] = ()
+    usual_unknown_id = 0
     # Timestamps are counted from the id after the last listed token.
     counts_from_last_listed = False
 
@@ -100,6 +101,11 @@ class Family:
     def equivalent(self, call: Call, vocabulary: Vocabulary) -> Pipeline | None:
         """For a Python class: a pipeline with which `tokenizers` gives the same ids for any text."""
         return None
+
+    def unknown_id(self, unknown: str, vocabulary: Vocabulary) -> int:
+        """The id that a Unigram model is given for unknown text, where the class looks it up."""
+        found = vocabulary.id_of(unknown)
+        return self.usual_unknown_id if found is None else found
 
     def replaces_post_processor(self, call: Call) -> bool:
         """Whether a class of transformers 4 sets tokenizer.json's post-processor aside."""

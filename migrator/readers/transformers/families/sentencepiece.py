@@ -7,7 +7,13 @@ from migrator.readers.transformers.pieces import PieceLayout
 
 
 class Plain(Family):
-    classes = "Barthez BigBird DebertaV2"
+    classes = "Barthez BigBird"
+    usual_unknown_id = 100
+
+
+class DebertaV2(Family):
+    classes = "DebertaV2"
+    usual_unknown_id = 1
 
 
 class Albert(Family):
@@ -35,7 +41,8 @@ class Reformer(Family):
 
 class Udop(Family):
     classes = "Udop"
+    usual_unknown_id = 2
     own_behaviour = "bounding boxes"
 
 
-FAMILIES = (Plain(), Albert(), XLNet(), Reformer(), Udop())
+FAMILIES = (Plain(), DebertaV2(), Albert(), XLNet(), Reformer(), Udop())
