@@ -11,7 +11,6 @@ from migrator.rules.rule import Problem, Rule
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
-    advice = "Run `tokmig migrate`, after which loaders leave the map unread"
     if checked.has_decoder or names.MAP not in checked.folder:
         return
     in_map = any(isinstance(item, dict) for item in declarations(checked.folder, names.MAP).get(names.LIST) or ())
@@ -19,7 +18,10 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         if failure.cause is Cause.MAP_OBJECTS or (in_map and failure.key == names.LIST):
             evidence = failure.text if failure.cause is Cause.MAP_OBJECTS else f"`{names.LIST}` holds objects"
             harm = f"transformers {loaders} cannot load it"
-            yield Problem(names.MAP, evidence, harm, advice, fixable=isinstance(checked.migration, Folder))
+            # Where the loaders disagree, plain `migrate` writes no decoder.
+            fixable = isinstance(checked.migration, Folder) and names.DECODER in checked.migration.config
+            advice = f"Run `tokmig migrate{'' if fixable else ' --portable'}`, after which loaders leave the map unread"
+            yield Problem(names.MAP, evidence, harm, advice, fixable=fixable)
 
 
 RULE = Rule(

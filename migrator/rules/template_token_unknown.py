@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
+from migrator.readers.failures import Cause
 from migrator.readers.transformers import classes
 from migrator.results import Severity
 from migrator.rules.checked_chat import Template, chat_of
@@ -49,6 +50,8 @@ def _severities(checked: CheckedFolder, template: Template) -> Iterator[tuple[st
 def _knows_added_tokens(checked: CheckedFolder) -> bool:
     if checked.kind is Kind.GGUF:
         return True
+    if (refusal := checked.reading.refusal) and refusal.cause is Cause.FILES_MISSING:
+        return False  # the file that the class lacks may well have the token
     return not classes.has_own_code(checked.folder) and (checked.has_decoder or not checked.reading.lacks_vocabulary)
 
 

@@ -7,7 +7,7 @@ from migrator.compare.proof import Allow
 from migrator.formats import names
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import Merge
-from migrator.model import FLAGS
+from migrator.model import FLAGS, Token
 from migrator.readers.failures import Cause
 from migrator.readers.transformers.versions import LOADERS
 from migrator.rules.checked_folder import CheckedFolder
@@ -71,10 +71,17 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         yield from list(_causes(file)) or [as_told]
 
 
+def _as_declared(checked: CheckedFolder, file: TokenizerJson) -> dict[int, Token]:
+    """The file's added tokens, with the flags that the other files give them where they give any."""
+    best = checked.readings.best
+    declared = {token.content: token for token in best.table.values()} if best else {}
+    return {token_id: declared.get(token.content, token) for token_id, token in file.added}
+
+
 def fix(checked: CheckedFolder) -> Fix:
     file = checked.tokenizer_json
     assert file
-    members = {"added_tokens": file.with_added(dict(file.added))} if _lacking_flag(file) else {}
+    members = {"added_tokens": file.with_added(_as_declared(checked, file))} if _lacking_flag(file) else {}
     halves = {merge: _halves(merge, file) for merge in _spaced_merges(file)}
     if not halves or any(len(found) != 1 for found in halves.values()):
         return Fix(file.in_folder(checked.folder, members))
@@ -85,4 +92,4 @@ def fix(checked: CheckedFolder) -> Fix:
     )
 
 
-RULE = Rule("`tokenizers` cannot load tokenizer.json", "error", find, fix, order=11)
+RULE = Rule("`tokenizers` cannot load tokenizer.json", "error", find, fix, changes=["flags", "matching"], order=11)
