@@ -94,11 +94,21 @@ def added_ids(tokens: TokenSet, vocabulary_size: int | None) -> dict[str, int]:
 
 def legacy_files(tokenizer: Tokenizer, tokens: TokenSet, as_objects: Collection[str] = ()) -> dict[str, Json]:
     """The map and added_tokens.json that belong in this tokenizer's folder."""
-    folder, plain = tokenizer.folder, tokenizer.plain_reading
-    size = plain.vocabulary.size if plain.knows_vocabulary else min(folder.json(names.ADDED).values(), default=None)
+    folder, size = tokenizer.folder, _plain_size(tokenizer, tokens)
     if names.SENTENCEPIECE in folder:
         as_objects = [*as_objects, "list"]  # Ollama crashes on strings there
     return {names.MAP: legacy_map(tokens, as_objects), names.ADDED: added_ids(tokens, size)}
+
+
+def _plain_size(tokenizer: Tokenizer, tokens: TokenSet) -> int | None:
+    """The id from which added_tokens.json must hold the tokens, since the plain vocabulary file does not."""
+    plain, size = tokenizer.plain_reading, tokens.vocabulary_size
+    if not plain.knows_vocabulary:
+        return min(tokenizer.folder.json(names.ADDED).values(), default=None)
+    # A file that holds the token at the vocabulary's last id is long enough, and need not be counted.
+    if size and (last := tokens.table.get(size - 1)) and plain.vocabulary.id_of(last.content) == size - 1:
+        return size
+    return plain.vocabulary.size
 
 
 def with_legacy_files(folder: Folder) -> Folder:

@@ -123,7 +123,7 @@ def test_only_the_default_folder_is_rewritten_freely(make, preset):
 
 def test_a_tokenizer_stands_in_for_a_preset(make):
     lone_map = make({f.MAP: {"eos_token": "<e>", f.LIST: ["<a>"]}})
-    out = generate(lone_map, base=make(f.generic())).path
+    out = generate(lone_map, base=make(f.generic({"model_max_length": 9}))).path
     assert f.ids_in(f.load(f"{out}/{f.CONFIG}")) == {"<a>": 260, "<e>": 261}
     assert f.load(f"{generate(out, targets=['legacy'], out='back').path}/{f.MAP}") == f.load(lone_map / f.MAP)
 
