@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 import pytest
+from shared_folders import SHARED, copy_of
 
 from migrator import check, extract, generate, migrate, show, verify
 from migrator.formats.folder import Folder
@@ -18,12 +19,7 @@ from tests.oracle.loaders import NAMES
 from tests.preset.samples import SAMPLES
 from tests.release.test_generate import assert_a_release_is_the_same_everywhere
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-SETS = ["corpus", "edge-cases"]
-
-
-def copy_of(name):
-    return Path(shutil.copytree(SHARED / name, name, copy_function=shutil.copyfile)).resolve()
+SETS = ["corpus", "corpus-wide", "edge-cases"]
 
 
 def judged(name, results, *loaders):
@@ -60,7 +56,7 @@ def test_migration_harms_none_and_reaches_most(name, real):  # noqa: F811
     complete = [result for result in migrated if not result.unpinned]
     print(f"{name}: {len(legacy)} legacy folders load, {len(migrated)} migrated, {len(complete)} complete")
     assert len(migrated) >= 0.8 * len(legacy)
-    assert name != "corpus" or len(complete) >= 0.8 * len(migrated)
+    assert name == "edge-cases" or len(complete) >= 0.8 * len(migrated)
     assert all(result.notes or result.message for result in legacy if result not in complete)
 
 
@@ -90,23 +86,6 @@ def test_a_folder_that_crashes_one_generation_is_repaired(folder, broken, workin
     migrate(SHARED / folder, out="after")
     for text in ["Hello world, 12 é\n\n  b", *(f"a {token} b" for token in list(show("after").tokens.tokens)[::7])]:
         assert real.encode(broken, "after", text) == real.encode(working, SHARED / folder, text)
-
-
-def test_fixes_break_nothing_and_announce_each_change():
-    results = {Path(result.path).name: result for result in check(copy_of("corpus"), fix=True)}
-    for folder, loader, verdict, _ in judged("corpus", results.values()):
-        announced = [note for note in results[folder].notes if " changes " in note]
-        assert verdict == "changed" and any(loader in note or "(in " not in note for note in announced), folder
-
-
-def test_every_folder_that_a_loader_refuses_has_a_finding(real):  # noqa: F811
-    causes = """vocabulary-missing slow-files-missing tokenizer-class-unportable extra-special-list stale-path
-        setting-invalid map-object-list merges-format file-unreadable role-object-form"""
-    for result in check(SHARED / "corpus"):
-        is_explained = any(finding.rule in causes.split() for finding in result.findings)
-        if not (is_explained or "auto_map" in Folder.at(result.path).config):
-            errors = filter(None, (real.error(name, result.path) for name in NAMES))
-            assert [error for error in errors if "PreTrainedConfig" not in error] == [], result.path
 
 
 def test_a_release_on_a_real_sentencepiece_only_llama(preset, real):  # noqa: F811

@@ -1,6 +1,5 @@
 """`migrate --portable` and `show` on real folders and Hub models, against the judges and the real consumers."""
 
-import importlib.machinery
 import inspect
 import json
 import random
@@ -10,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from test_corpus import SHARED, copy_of
+from shared_folders import CORPORA, SHARED, agree, copy_of
 
 from migrator import TokmigError, migrate, show
 from tests import folders as f
@@ -18,21 +17,11 @@ from tests.conftest import _own_journal_and_directory, hub_model, make, real  # 
 from tests.oracle.agreement import dissenters, seen_by
 from tests.oracle.consumers import all_in_javascript, with_torch
 
-CORPORA = ["corpus", "corpus-wide"]
 HUB_MODELS = """openai-community/gpt2 google-t5/t5-small google/flan-t5-small google-bert/bert-base-uncased
     google-bert/bert-base-multilingual-cased distilbert/distilbert-base-uncased FacebookAI/roberta-base
     FacebookAI/xlm-roberta-base facebook/bart-large-cnn dslim/bert-base-NER intfloat/e5-small-v2
     sentence-transformers/all-mpnet-base-v2 sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     openai/whisper-tiny facebook/wav2vec2-base-960h HuggingFaceTB/SmolLM2-135M-Instruct EleutherAI/pythia-70m"""
-
-
-def judge_agree(after, before):
-    """{folder: its dissenting readers}, for the folders that have a reference."""
-    loader = importlib.machinery.SourceFileLoader("agree", str(SHARED / "judge/agree"))
-    judge = type(sys)("agree")
-    judge.__file__ = loader.path
-    loader.exec_module(judge)
-    return judge.agreement(after, before)
 
 
 def test_most_real_folders_become_portable_and_none_is_called_so_falsely():
@@ -42,8 +31,8 @@ def test_most_real_folders_become_portable_and_none_is_called_so_falsely():
         results = {Path(result.path).name: result for result in migrate(tree, portable=True)}
         assert "internal error" not in {result.cause for result in results.values()}
         assert [result.path for result in migrate(tree, portable=True) if result.files] == []
-        before = judge_agree(SHARED / name, SHARED / name)
-        for folder, dissent in judge_agree(tree, SHARED / name).items():
+        before = agree().agreement(SHARED / name, SHARED / name)
+        for folder, dissent in agree().agreement(tree, SHARED / name).items():
             result = results[folder]
             assert dissent.keys() <= before[folder].keys(), folder
             assert not dissent if result.portable else any("not portable: " in note for note in result.notes), folder
@@ -105,7 +94,8 @@ seen["clip"] = ids, processor.batch_decode(ids, skip_special_tokens=True)
 tokenizer = t.AutoTokenizer.from_pretrained(mbart, src_lang="de_DE", tgt_lang="ro_RO")
 seen["mbart"] = dict(tokenizer("Hallo Welt", text_target="Salut"))
 seen["bert"] = dict(t.AutoTokenizer.from_pretrained(bert)("First text", "second one", return_offsets_mapping=True))
-for name, path, kind in (("google/flan-t5-small", t5, t.AutoModelForSeq2SeqLM), ("distilbert/distilgpt2", gpt2, t.AutoModelForCausalLM)):
+models = ("google/flan-t5-small", t5, t.AutoModelForSeq2SeqLM), ("distilbert/distilgpt2", gpt2, t.AutoModelForCausalLM)
+for name, path, kind in models:
     tokenizer = t.AutoTokenizer.from_pretrained(path)
     inputs = tokenizer("Translate to German: How old are you?", return_tensors="pt")
     seen[name] = tokenizer.batch_decode(kind.from_pretrained(name).generate(**inputs, max_new_tokens=8))
@@ -114,13 +104,10 @@ print(json.dumps(seen))
 
 
 def test_processors_languages_pairs_and_generate_work_as_before(hub_model):  # noqa: F811
-    def copied(name):
-        return Path(shutil.copytree(SHARED / name, Path(name).name, copy_function=shutil.copyfile)).resolve()
-
     whisper, bert, t5, gpt2 = map(
         hub_model, ["openai/whisper-tiny", "dslim/bert-base-NER", "google/flan-t5-small", "distilbert/distilgpt2"]
     )
-    clip, mbart = copied("corpus-wide/stablematerials-processor"), copied("corpus/translation-model")
+    clip, mbart = copy_of("corpus-wide/stablematerials-processor"), copy_of("corpus/translation-model")
     for folder in (whisper, clip, gpt2):
         (folder / f.TOKENIZER).unlink()
     folders = whisper, clip, mbart, bert, t5, gpt2
