@@ -9,7 +9,7 @@ from typing import Any
 
 from migrator.errors import FileError
 from migrator.formats.folder import File
-from migrator.formats.sentencepiece_schema import model_message
+from migrator.formats.sentencepiece_schema import message_class
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 _BPE = 2
@@ -27,27 +27,33 @@ def is_piece_model(file: File) -> bool:
 class SentencePieceModel:
     def __init__(self, file: File) -> None:
         self._data, self._place = file.data, file.place
-        self._proto = self._parse()
+        # The pieces stay as bytes here: most runs need only their number, and the settings.
+        self._outline = self._parse("Outline")
+        # SentencePiece itself asks for no more than an unknown piece.
+        if not any(self._parse("Piece", piece).type == UNKNOWN for piece in self._outline.pieces):
+            raise self._damaged()
 
-    def _parse(self) -> Any:
+    def _damaged(self) -> FileError:
+        return FileError("this SentencePiece model is cut off or damaged", self._place, "Download or copy it again")
+
+    def _parse(self, message: str = "Model", data: bytes | None = None) -> Any:
         from google.protobuf.message import DecodeError
 
         try:
-            proto = model_message().FromString(self._data)
+            return message_class(message).FromString(self._data if data is None else data)
         except DecodeError:
-            proto = None
-        # SentencePiece itself asks for no more than an unknown piece.
-        if proto is None or not any(piece.type == UNKNOWN for piece in proto.pieces):
-            cause = "this SentencePiece model is cut off or damaged"
-            raise FileError(cause, self._place, "Download or copy it again")
-        return proto
+            raise self._damaged() from None
+
+    @cached_property
+    def _proto(self) -> Any:
+        return self._parse()
 
     def __len__(self) -> int:
-        return len(self._proto.pieces)
+        return len(self._outline.pieces)
 
     @property
     def is_bpe(self) -> bool:
-        return bool(self._proto.trainer_spec.model_type == _BPE)
+        return bool(self._outline.trainer_spec.model_type == _BPE)
 
     @cached_property
     def pieces(self) -> list[str]:
@@ -69,7 +75,7 @@ class SentencePieceModel:
 
     @property
     def roles(self) -> dict[str, str]:
-        spec = self._proto.trainer_spec
+        spec = self._outline.trainer_spec
         return {
             role: getattr(spec, f"{role}_piece") for role in ("bos", "eos", "unk") if getattr(spec, f"{role}_id") >= 0
         }
@@ -77,7 +83,7 @@ class SentencePieceModel:
     @property
     def options(self) -> dict[str, Any]:
         """All that changes how text is split, apart from the pieces."""
-        normalizer, trainer = self._proto.normalizer_spec, self._proto.trainer_spec
+        normalizer, trainer = self._outline.normalizer_spec, self._outline.trainer_spec
         switches = ("add_dummy_prefix", "remove_extra_whitespaces", "escape_whitespaces")
         return (
             {key: getattr(normalizer, key) for key in switches}
@@ -87,20 +93,20 @@ class SentencePieceModel:
 
     @property
     def unknown_piece(self) -> str:
-        return str(self._proto.trainer_spec.unk_piece)
+        return str(self._outline.trainer_spec.unk_piece)
 
     @property
     def pad_piece(self) -> str | None:
-        return str(self._proto.trainer_spec.pad_piece) if self._proto.trainer_spec.pad_id >= 0 else None
+        return str(self._outline.trainer_spec.pad_piece) if self._outline.trainer_spec.pad_id >= 0 else None
 
     @property
     def unknown_id(self) -> int:
-        return int(self._proto.trainer_spec.unk_id)
+        return int(self._outline.trainer_spec.unk_id)
 
     @cached_property
     def character_map(self) -> str:
         """As tokenizer.json spells it."""
-        return base64.b64encode(self._proto.normalizer_spec.precompiled_charsmap).decode()
+        return base64.b64encode(self._outline.normalizer_spec.precompiled_charsmap).decode()
 
     def rewritten(self, texts: Mapping[str, str], types: Mapping[str, int]) -> bytes:
         """The file with some pieces renamed, and some given another type. Both go by the present text."""

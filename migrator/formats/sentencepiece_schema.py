@@ -36,11 +36,19 @@ _MESSAGES: dict[str, dict[str, tuple[int, str, str]]] = {
         "normalizer_spec": (3, "Normalizer", ""),
     },
 }
+_MESSAGES["Outline"] = _MESSAGES["Model"] | {"pieces": (1, "[bytes]", "")}
 
 
 @cache
-def model_message() -> Any:
-    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+def message_class(name: str) -> Any:
+    from google.protobuf import message_factory
+
+    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(name))
+
+
+@cache
+def _pool() -> Any:
+    from google.protobuf import descriptor_pb2, descriptor_pool
 
     schema = descriptor_pb2.FileDescriptorProto(name="tokmig_sentencepiece.proto")
     for message_name, fields in _MESSAGES.items():
@@ -56,4 +64,4 @@ def model_message() -> Any:
                 field.default_value = default
     pool = descriptor_pool.DescriptorPool()
     pool.Add(schema)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Model"))
+    return pool

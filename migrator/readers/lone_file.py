@@ -3,7 +3,7 @@
 from migrator.formats import names
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.readers.pipeline import Pipeline
-from migrator.readers.post_processor import automatic_ids_in, pair_in
+from migrator.readers.post_processor import PostProcessor
 from migrator.readers.reading import Reading
 from migrator.readers.transformers.backends import stated_table
 from migrator.readers.transformers.versions import NEWEST
@@ -13,7 +13,7 @@ LONE_FILE = names.TOKENIZER
 
 def read_alone(file: TokenizerJson) -> Reading:
     """The file has no roles and no settings."""
-    processor = file.document.get("post_processor")
+    processor = PostProcessor.stated_in(file)
     return Reading(
         reader=LONE_FILE,
         built_by="tokenizers",
@@ -23,9 +23,9 @@ def read_alone(file: TokenizerJson) -> Reading:
         table=stated_table(file, NEWEST).tokens,
         matching_quirks={},
         settings={},
-        automatic_ids=automatic_ids_in(processor, file.place),
-        pair=pair_in(processor, file.place),
-        post_processor=processor,
+        automatic_ids=processor.automatic_ids,
+        pair=processor.pair,
+        post_processor=processor.spelt,
         pipeline=Pipeline.stated_in(file),
         vocabulary=file.vocabulary,
         verified=True,

@@ -15,6 +15,7 @@ _STEP_LISTS = ("normalizers", "pretokenizers", "decoders")
 # Values that mean the same as leaving the key out, and keys that change offsets but no id.
 _UNSAID = {"use_regex": True, "split": True, "invert": False}
 _IDLE = ("trim_offsets", "str_rep")
+_MOST_VARIANTS = 32
 
 
 class Pipeline:
@@ -22,6 +23,7 @@ class Pipeline:
 
     def __init__(self, normalizer: Json | None, pre_tokenizer: Json | None, decoder: Json | None, model: Json) -> None:
         self.normalizer, self.pre_tokenizer, self.decoder, self.model = normalizer, pre_tokenizer, decoder, model
+        self._variants: dict[object, Pipeline] = {}
 
     @classmethod
     def stated_in(cls, file: TokenizerJson) -> "Pipeline":
@@ -35,6 +37,15 @@ class Pipeline:
 
     def replaced(self, **stages: Any) -> "Pipeline":
         return Pipeline(**({stage: getattr(self, stage) for stage in STAGES} | stages))
+
+    def with_options(self, stage: Stage, **options: Any) -> "Pipeline":
+        """With these options of one stage set. Every loader asks for the same few, so they are kept."""
+        key = (stage, repr(options))
+        if key not in self._variants:
+            if len(self._variants) > _MOST_VARIANTS:
+                self._variants.clear()
+            self._variants[key] = self.replaced(**{stage: getattr(self, stage) | options})
+        return self._variants[key]
 
     @cached_property
     def _meaning(self) -> dict[Stage, list[Json]]:

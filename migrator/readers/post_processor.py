@@ -18,24 +18,33 @@ class AutomaticIds(NamedTuple):
     after: tuple[int, ...] = ()
 
 
+class PostProcessor(NamedTuple):
+    """`spelt` is as tokenizer.json has it. `pair` says how two texts are joined, with type ids."""
+
+    spelt: Json | None
+    automatic_ids: AutomaticIds
+    pair: str
+
+    @classmethod
+    def of(cls, spelt: Json | None, place: str = "") -> "PostProcessor":
+        pieces = [piece for piece, _ in _pieces(spelt, "single", place)]
+        text = pieces.index("A") if "A" in pieces else len(pieces)
+        sides = (tuple(i for i in side if isinstance(i, int)) for side in (pieces[:text], pieces[text:]))
+        pair = " ".join(f"{piece}:{type_id}" for piece, type_id in _pieces(spelt, "pair", place))
+        return cls(spelt, AutomaticIds(*sides), pair)
+
+    @classmethod
+    def stated_in(cls, file: TokenizerJson) -> "PostProcessor":
+        return file.remember("post-processor", lambda: cls.of(file.document.get("post_processor"), file.place))
+
+
 def stated_automatic_ids(file: TokenizerJson) -> AutomaticIds | None:
-    processor = file.document.get("post_processor")
-    return None if processor is None else automatic_ids_in(processor, file.place)
+    stated = PostProcessor.stated_in(file)
+    return None if stated.spelt is None else stated.automatic_ids
 
 
 def stated_pair(file: TokenizerJson) -> str:
-    return pair_in(file.document.get("post_processor"), file.place)
-
-
-def automatic_ids_in(processor: Json | None, place: str) -> AutomaticIds:
-    pieces = [piece for piece, _ in _pieces(processor, "single", place)]
-    text = pieces.index("A") if "A" in pieces else len(pieces)
-    return AutomaticIds(*(tuple(i for i in side if isinstance(i, int)) for side in (pieces[:text], pieces[text:])))
-
-
-def pair_in(processor: Json | None, place: str) -> str:
-    """How two texts are joined, with type ids."""
-    return " ".join(f"{piece}:{type_id}" for piece, type_id in _pieces(processor, "pair", place))
+    return PostProcessor.stated_in(file).pair
 
 
 def template_processor(single: Sequence[Piece], pair: Sequence[Piece]) -> Json:

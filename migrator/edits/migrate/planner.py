@@ -204,8 +204,7 @@ def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
     elif best.lacks_vocabulary and not search.borrowed:
         result.notes.append(f"it cannot be used as it is: {best.refusal}")
     others = [loader for loader in LOADERS if loader not in search.keep]
-    changes = proof.noticed(search.before, trial.readings)
-    if others and changes:
+    if others and (changes := proof.noticed(search.before, trial.readings)):
         result.notes.append(f"changed by `--prefer`: {some(map(str, changes), most=3)}")
     for loader in REFERENCES.values():
         failure = trial.readings.failures.get(loader)

@@ -1,25 +1,26 @@
 """The post-processor that a tokenizer ends up with, which puts its automatic bos and eos around every text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 
-from migrator.formats.jsontext import Json
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.post_processor import OTHER, Piece, template_processor
+from migrator.readers.post_processor import OTHER, Piece, PostProcessor, template_processor
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.blueprints import Blueprint
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.families import family_of
 from migrator.readers.transformers.families.family import Call, Table
 from migrator.readers.transformers.pieces import PieceVocabulary
-from migrator.readers.transformers.versions import NEWEST
+from migrator.readers.transformers.versions import NEWEST, Loader
 
-_UNKNOWN = template_processor([("?", OTHER, 0), ("A", None, 0), ("?", OTHER, 0)], [])
+_NONE = PostProcessor.of(None)
+_UNKNOWN = PostProcessor.of(template_processor([("?", OTHER, 0), ("A", None, 0), ("?", OTHER, 0)], []))
 
 
 def post_processor_of(
     call: Call, file: TokenizerJson | None, own: Blueprint | None, roles: Mapping[str, str], table: Table
-) -> Json | None:
+) -> PostProcessor:
     """`file` is given where the tokenizer is built from tokenizer.json."""
     cls, family = call.cls, family_of(call.cls)
     in_rust_5 = call.loader.generation == 5 and cls.rust
@@ -29,17 +30,17 @@ def post_processor_of(
     if (cls.follows_add_flags and "cls_token" not in cls.defaults) or (in_rust_5 and has_flags):
         return builder.by_flags()
     if cls.rust and ((own and own.replaces_post_processor) or family.replaces_post_processor(call)):
-        return builder.filled(own.post_processor) if own else _UNKNOWN
+        return builder.filled(own) if own else _UNKNOWN
     if in_rust_5 and ("add_bos_token" in call.values or "add_eos_token" in call.values):
         return builder.by_flags()
     is_converted = call.loader.follows_piece_model and isinstance(table.vocabulary, PieceVocabulary)
     if stated is not None or ((file or (is_converted and cls.rust)) and not (in_rust_5 and cls.rebuilds)):
-        return stated
+        return PostProcessor.stated_in(file) if file else _NONE
     if not cls.rust and ((has_flags and "cls_token" not in cls.defaults) or cls.name == "PreTrainedTokenizer"):
         return builder.by_flags()
     if own:
-        return builder.filled(own.post_processor)
-    return None if cls.rust else _UNKNOWN
+        return builder.filled(own)
+    return _NONE if cls.rust else _UNKNOWN
 
 
 class _Builder:
@@ -52,14 +53,8 @@ class _Builder:
             found = self._table.ids.get(self._roles.get("unk", ""))
         return OTHER if found is None else found
 
-    def by_flags(self) -> Json:
-        before, after = self._flagged("bos"), self._flagged("eos")
-
-        def around(name: str, type_id: int) -> list[Piece]:
-            sides = [[(text, self._id_of(text), type_id) for text in side] for side in (before, after)]
-            return [*sides[0], (name, None, type_id), *sides[1]]
-
-        return template_processor(around("A", 0), around("A", 0) + around("B", 1))
+    def by_flags(self) -> PostProcessor:
+        return _around(*(tuple((text, self._id_of(text)) for text in self._flagged(role)) for role in ("bos", "eos")))
 
     def _flagged(self, role: str) -> list[str]:
         cls, loader, key = self._call.cls, self._call.loader, f"add_{role}_token"
@@ -85,21 +80,50 @@ class _Builder:
             for one in found
         ]
 
-    def filled(self, blueprint: Json | None) -> Json | None:
-        if blueprint is None or blueprint["type"] == "ByteLevel":
-            return blueprint
-        if "cls" in blueprint:
-            return blueprint | {key: list(self._tokens(blueprint[key])[0]) for key in ("cls", "sep")}
+    def filled(self, own: Blueprint) -> PostProcessor:
+        tokens = tuple(tuple(self._tokens(mark)) for mark in _marks(own.post_processor, self._call.loader))
+        return _filled(own.post_processor, self._call.loader, tokens)
 
-        def pieces(form: str) -> list[Piece]:
-            found: list[Piece] = []
-            for piece in blueprint.get(form, ()):
-                ((kind, item),) = piece.items()
-                tokens = [(item["id"], None)] if kind == "Sequence" else self._tokens(item["id"])
-                found += [(text, token_id, item["type_id"]) for text, token_id in tokens]
-            return found
 
-        return template_processor(pieces("single"), pieces("pair"))
+@cache
+def _marks(stage: int, loader: Loader) -> tuple[str, ...]:
+    blueprint = classes.measured("stages", str(stage), loader) or {}
+    pieces = (*blueprint.get("single", ()), *blueprint.get("pair", ()))
+    named = [piece["SpecialToken"]["id"] for piece in pieces if "SpecialToken" in piece]
+    return tuple(dict.fromkeys([*named, *(blueprint[key] for key in ("cls", "sep") if key in blueprint)]))
+
+
+@lru_cache(256)
+def _filled(stage: int, loader: Loader, tokens: tuple[tuple[tuple[str, int], ...], ...]) -> PostProcessor:
+    """A blueprint's post-processor with these tokens in place of each of its marks."""
+    blueprint, by_mark = (
+        classes.measured("stages", str(stage), loader),
+        dict(zip(_marks(stage, loader), tokens, strict=True)),
+    )
+    if blueprint is None or blueprint["type"] == "ByteLevel":
+        return PostProcessor.of(blueprint)
+    if "cls" in blueprint:
+        return PostProcessor.of(blueprint | {key: list(by_mark[blueprint[key]][0]) for key in ("cls", "sep")})
+
+    def pieces(form: str) -> Iterator[Piece]:
+        for piece in blueprint.get(form, ()):
+            ((kind, item),) = piece.items()
+            for text, token_id in [(item["id"], None)] if kind == "Sequence" else by_mark[item["id"]]:
+                yield text, token_id, item["type_id"]
+
+    return PostProcessor.of(template_processor(list(pieces("single")), list(pieces("pair"))))
+
+
+@lru_cache(256)
+def _around(before: tuple[tuple[str, int], ...], after: tuple[tuple[str, int], ...]) -> PostProcessor:
+    def around(name: str, type_id: int) -> list[Piece]:
+        return [
+            *((*token, type_id) for token in before),
+            (name, None, type_id),
+            *((*token, type_id) for token in after),
+        ]
+
+    return PostProcessor.of(template_processor(around("A", 0), around("A", 0) + around("B", 1)))
 
 
 def usual_sides(cls: TokenizerClass) -> tuple[list[str], list[str]] | None:

@@ -5,7 +5,6 @@ from functools import lru_cache
 from string import ascii_letters
 from typing import NamedTuple
 
-from migrator.formats.jsontext import Json
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.pipeline import Pipeline, flat_steps
 from migrator.readers.transformers import classes
@@ -20,7 +19,8 @@ class Blueprint(NamedTuple):
     """A Python class has no `pipeline`. `replaces_post_processor`: it holds even against tokenizer.json's."""
 
     pipeline: Pipeline | None
-    post_processor: Json | None
+    # Its number among the measured stages.
+    post_processor: int
     replaces_post_processor: bool
 
 
@@ -45,7 +45,7 @@ def blueprint_for(call: Call, character_map: Callable[[], str] = str) -> Bluepri
     *stages, post_processor = table["recipes"][ascii_letters.index(choice)]
     return Blueprint(
         _pipeline(tuple(stages), call.loader, found_map),
-        classes.measured("stages", str(post_processor), call.loader),
+        post_processor,
         table.get("replaces_post_processor", False),
     )
 

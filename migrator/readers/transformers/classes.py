@@ -4,7 +4,7 @@ The tables under `measured/` come from the real releases; `tests/oracle/class_ta
 """
 
 import os
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -61,6 +61,7 @@ def _table(part: str) -> dict[str, msgspec.Raw]:
         return msgspec.json.decode(stream.read(), type=dict[str, msgspec.Raw])
 
 
+@lru_cache(4096)
 def measured(part: str, name: str, loader: Loader) -> Any:
     return _row(part, name).get(loader.series) if name in _table(part) else None
 

@@ -14,7 +14,6 @@ from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabular
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.pipeline import Pipeline
-from migrator.readers.post_processor import automatic_ids_in, pair_in
 from migrator.readers.transformers import arguments, classes, settings, sources
 from migrator.readers.transformers.automatic_ids import post_processor_of
 from migrator.readers.transformers.backends import PythonTable, RustTable, stated_table
@@ -94,7 +93,6 @@ class Construction:
             # The class's own code sees the list only under its old name.
             found["list that the class sees"] = [] if names.EXTRA in values else texts(declared.listed)
         processor = post_processor_of(call, self.file, own, roles, table)
-        place = self.folder.place_of(names.TOKENIZER) if self.file else self.folder.place
         return LoaderReading(
             reader=loader.name,
             built_by=cls.name,
@@ -106,9 +104,9 @@ class Construction:
             table=table.tokens,
             matching_quirks=table.matching_quirks(pipeline is None or bool(pipeline.steps("normalizer"))),
             settings=found,
-            automatic_ids=automatic_ids_in(processor, place),
-            pair=pair_in(processor, place) if cls.rust or (processor or {}).get("pair") else None,
-            post_processor=processor,
+            automatic_ids=processor.automatic_ids,
+            pair=processor.pair,
+            post_processor=processor.spelt,
             pipeline=pipeline,
             equivalent=None if self.assumed else self._equivalent(call, table),
             vocabulary=table.vocabulary,

@@ -24,8 +24,7 @@ _STRETCHED_ROPE = ("llama3", "yarn", "longrope")
 
 
 def config_failure(folder: Folder, loader: Loader) -> LoadFailure | None:
-    config = folder.json(names.MODEL_CONFIG)
-    if not (loader.validates_model_config and config):
+    if not (loader.validates_model_config and (config := folder.json(names.MODEL_CONFIG))):
         return None
     demands = classes.measured("config_types", str(config.get("model_type")), loader)
     text = _unknown_type_fault(config) if demands is None else next(_mistyped(config, demands), None)

@@ -55,7 +55,7 @@ def _with_prefix_space(call: Call, stated: Pipeline) -> Pipeline:
     wanted = call.values.get("add_prefix_space", default)
     if type(wanted) is not bool or wanted == stage.get("add_prefix_space"):
         return stated
-    return stated.replaced(pre_tokenizer=stage | {"add_prefix_space": wanted})
+    return stated.with_options("pre_tokenizer", add_prefix_space=wanted)
 
 
 def _with_model(call: Call, pipeline: Pipeline, file: TokenizerJson | None, vocabulary: Vocabulary) -> Pipeline:
@@ -64,15 +64,15 @@ def _with_model(call: Call, pipeline: Pipeline, file: TokenizerJson | None, voca
     if isinstance(vocabulary, PieceVocabulary) and call.loader.generation == 4:
         unknown = vocabulary.model.unknown_piece
         if vocabulary.model.is_bpe:
-            model = _piece_bpe(unknown, model["byte_fallback"])
+            return pipeline.replaced(model=_piece_bpe(unknown, model["byte_fallback"]))
     elif file and model["type"] == "Unigram" and not file.vocabulary.is_scored:
         text = f"{call.cls.name} builds a Unigram model, and this file holds {Pipeline.stated_in(file).model['type']}"
         raise LoadFailure(Cause.WRONG_PIPELINE, text, names.TOKENIZER)
     if model.get("unk_token") == UNKNOWN:
-        model = model | {"unk_token": unknown}
-    elif model.get("unk_id") == UNKNOWN:
-        model = model | {"unk_id": family_of(call.cls).unknown_id(unknown, vocabulary)}
-    return pipeline if model is pipeline.model else pipeline.replaced(model=model)
+        return pipeline.with_options("model", unk_token=unknown)
+    if model.get("unk_id") == UNKNOWN:
+        return pipeline.with_options("model", unk_id=family_of(call.cls).unknown_id(unknown, vocabulary))
+    return pipeline
 
 
 def _piece_bpe(unknown: str | None, byte_fallback: bool) -> Json:

@@ -24,7 +24,7 @@ class Bert(Family):
             raise LoadFailure(Cause.WRONG_PIPELINE, f"{call.cls.name} needs a normalizer", names.TOKENIZER)
         if stated.normalizer.get("type") != "BertNormalizer":
             return stated
-        return stated.replaced(normalizer=stated.normalizer | {SWITCHES[key]: call.get(key) for key in self.switches})
+        return stated.with_options("normalizer", **{SWITCHES[key]: call.get(key) for key in self.switches})
 
 
 class MPNet(Bert):
