@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub import snapshot_download
 
-from benchmarks.measure import TOKMIG, median, print_table, run
+from benchmarks.measure import TOKMIG, print_table, run
 
 RESIZE = """
 import sys, transformers as t
@@ -52,22 +52,21 @@ def report(scratch: Path):
     large, preset, out = large_model(scratch / "large", small), scratch / "two.yaml", scratch / "grown"
     preset.write_text("tokens: ['<a>', '<b>']")
 
-    def row(label, *command):
-        def attempt():
-            shutil.rmtree(out, ignore_errors=True)
-            os.sync()
-            return run(*command)
-
-        cost = median(3, attempt, key=lambda cost: cost.wall)
-        return label, f"{cost.wall:.2f} s", f"{cost.cpu:.2f} s", f"{cost.megabytes:.0f} MB"
-
     generate = (TOKMIG, "generate", preset, "--weights", "--out", out, "--base")
-    rows = [
-        row("SmolLM2-135M: tokmig", *generate, small),
-        row("SmolLM2-135M: load, resize and save", os.environ["TOKMIG_TEST_TORCH"], "-c", RESIZE, small, out),
-        row("8 GB: tokmig", *generate, large),
-        row("8 GB: `cp -r`", shutil.which("cp"), "-r", large, out),
-    ]
+    commands = {
+        "SmolLM2-135M: tokmig": (*generate, small),
+        "SmolLM2-135M: load, resize and save": (os.environ["TOKMIG_TEST_TORCH"], "-c", RESIZE, small, out),
+        "8 GB: tokmig": (*generate, large),
+        "8 GB: `cp -r`": (shutil.which("cp"), "-r", large, out),
+    }
+    costs = {label: [] for label in commands}
+    # In turns, since a disk's speed drifts as its caches fill.
+    for label in [*commands] * 3:
+        shutil.rmtree(out, ignore_errors=True)
+        os.sync()
+        costs[label].append(run(*commands[label]))
+    medians = {label: sorted(runs, key=lambda cost: cost.wall)[1] for label, runs in costs.items()}
+    rows = [(label, f"{c.wall:.2f} s", f"{c.cpu:.2f} s", f"{c.megabytes:.0f} MB") for label, c in medians.items()]
     print_table(["Two new tokens", "Time", "CPU", "Memory"], rows)
     shutil.rmtree(large)
     shutil.rmtree(out)
