@@ -25,13 +25,15 @@ _NEW_TEMPLATE = "Rename it in a preset that also gives a new `chat_template`"
 def refuse_leftovers(folder: Folder, pairs: Pairs, tokens: list[str], in_templates: bool) -> None:
     """`folder` is the renamed one, and `tokens` are its added tokens."""
     _refuse_unread_tokenizer_files(folder)
-    olds = [old for old in pairs if is_distinctive(old) and old not in pairs.values()]
+    news = set(pairs.values())
+    olds = [old for old in pairs if is_distinctive(old) and old not in news]
+    other_texts, patterns = list(_other_texts(folder)), list(_patterns(folder))
     for old in olds:
-        for name, text in _other_texts(folder):
+        for name, text in other_texts:
             if token_text.holds(text, old, tokens):
                 hint = "Change it there by hand first, or add a new token instead"
                 _refuse(f"{quoted(old)} is spelt out here, where tokmig cannot rename it", folder, name, hint)
-        for name, pattern in _patterns(folder):
+        for name, pattern in patterns:
             if _can_build(old, token_text.pattern_literals(pattern)):
                 hint = "Spell the token out in that pattern first"
                 _refuse(f"the pattern {quoted(pattern)} builds {quoted(old)} from parts", folder, name, hint)
