@@ -62,11 +62,13 @@ def test_a_bases_template_may_want_input_of_its_own(make, preset):
     assert generate(preset("tokens: ['<a>']"), base=base).status == "generated"
 
 
-@pytest.mark.parametrize("text", ["extends: chatml", "config: {model_max_length: 99}"])
-def test_a_runs_truncation_and_padding_are_not_inherited(text, make, preset):
+@pytest.mark.parametrize(
+    ("text", "strategy"), [("extends: chatml", {"Fixed": 9}), ("config: {model_max_length: 99}", "BatchLongest")]
+)
+def test_a_runs_truncation_and_padding_are_not_inherited(text, strategy, make, preset):
     truncation = {"direction": "Right", "max_length": 3, "strategy": "LongestFirst", "stride": 0}
-    padding = {"strategy": {"Fixed": 9}, "direction": "Left", "pad_id": 259, "pad_type_id": 0}
-    padding |= {"pad_token": "<|endoftext|>", "pad_to_multiple_of": None}
+    padding = {"strategy": strategy, "direction": "Left", "pad_id": 259, "pad_type_id": 0}
+    padding |= {"pad_token": "<|endoftext|>", "pad_to_multiple_of": 8}
     base = make(f.generic(added=["<|endoftext|>"], truncation=truncation, padding=padding))
     out = generate(preset(text), base=base).path
     assert in_tokenizers("0.23", out, "aaaaa")["ids"] == [64] * 5

@@ -49,7 +49,7 @@ def _migrated(base: Tokenizer) -> Release:
 def _portable_release(source: Source, base: Tokenizer, changes: Changes) -> Release:
     """The base's class stays if it can. Another class that the preset names always does."""
     start, names_class = portability.portable_base(base, changes.tokens), names.CLASS in changes.settings
-    folder = run_settings.without_run_settings(start.edit.folder)
+    folder = run_settings.without_run_settings(start.edit.folder, any_padding=True)
     if folder is not start.edit.folder:
         start.edit = start.edit.then(folder, run_settings.ALLOWED)
         start.notes.append(f"the truncation or padding that a run left in the base's {names.TOKENIZER} is dropped")
