@@ -11,7 +11,7 @@ from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.formats.spelling import settled
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.readers.encoder import load_error
+from migrator.readers.loading import load_error
 from migrator.readers.pipeline import STAGES, Pipeline
 from migrator.readers.post_processor import AutomaticIds, stated_automatic_ids, stated_pair
 

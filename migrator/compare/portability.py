@@ -7,7 +7,7 @@ from migrator.compare.trial import Disagreement, disagreement
 from migrator.errors import FileError
 from migrator.formats import names
 from migrator.formats.folder import Folder
-from migrator.readers.encoder import build_error, load_error
+from migrator.readers.loading import build_error, load_error
 from migrator.readers.lone_file import LONE_FILE, read_alone
 from migrator.readers.reading import Reading
 from migrator.readers.transformers import sources

@@ -14,6 +14,7 @@ from migrator.model import Token
 from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.reading import Reading
 from migrator.readers.transformers.loader_reading import LoaderReading
+from migrator.readers.transformers.pieces import PieceVocabulary
 
 _TEMPLATE = "chat_template"
 
@@ -42,6 +43,10 @@ def unequal(old: Reading, new: Reading, with_vocabulary: bool = True) -> Unequal
         rows.add("pipeline", _pipeline(old), _pipeline(new))
     if old.knows_vocabulary != new.knows_vocabulary:
         rows.add("source", *({"vocabulary": "read" if r.knows_vocabulary else "absent"} for r in (old, new)))
+    elif old.in_rust != new.in_rust and isinstance(old.vocabulary, PieceVocabulary) != isinstance(
+        new.vocabulary, PieceVocabulary
+    ):
+        rows.add("source", *({"vocabulary": "read in Rust" if r.in_rust else "read in Python"} for r in (old, new)))
     elif with_vocabulary and old.knows_vocabulary and not old.vocabulary.is_copy_of(new.vocabulary):
         add_vocabulary_rows(rows, old.vocabulary, new.vocabulary, old.ids.keys() & new.ids.keys())
     return rows

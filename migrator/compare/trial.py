@@ -1,6 +1,7 @@
 """Trial by encoding: whether two readings give the same ids and text, and if not, a short text that shows it."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -8,8 +9,9 @@ from migrator.compare import trial_texts
 from migrator.formats.vocabulary import UNKNOWN_IDS
 from migrator.model import STANDARD_ROLES
 from migrator.readers.encoder import Encoder, encoder_for
+from migrator.readers.library import LibraryError
 from migrator.readers.lone_file import LONE_FILE
-from migrator.readers.model_tables import same_tables, tables_of
+from migrator.readers.model_tables import same_tables
 from migrator.readers.pipeline import Pipeline
 from migrator.readers.reading import Reading
 from migrator.results import Example
@@ -17,7 +19,10 @@ from migrator.wording import quoted, some_tokens
 
 # "unknown": the readers split text by different means, and tokmig can run only one of them, or neither.
 Kind = Literal["fails", "ids", "pair", "text", "roles", "length", "unknown"]
-_MOST_ENTRIES_TRIED = 3000
+_MOST_ENTRIES_TRIED = 2000
+_MOST_DISPUTED = 300
+# Two decoders are tried on the plain texts, those around tokens and the characters, which come first.
+_MOST_DECODED = 1000
 
 
 class Disagreement(NamedTuple):
@@ -134,61 +139,80 @@ def _in_python(reading: Reading) -> object:
     return tokens, reading.matching_quirks
 
 
-class _Trial(NamedTuple):
-    reference: Reading
-    other: Reading
-    ours: Encoder
-    theirs: Encoder
+class _Trial:
+    def __init__(self, reference: Reading, other: Reading, ours: Encoder, theirs: Encoder) -> None:
+        assert reference.rust_form and other.rust_form
+        self.reference, self.other, self.ours, self.theirs = reference, other, ours, theirs
+        one, two = self._pipelines = reference.rust_form, other.rust_form
+        self._same_tables = _same_model_tables(reference, other)
+        self._same_model = self._same_tables and one.steps("model") == two.steps("model")
+        # tokenizer.json alone is asked only for ids, and a Python class decodes in its own code.
+        self._decodes = other.reader != LONE_FILE and other.in_rust
+        self._same_decoder = (
+            one.steps("decoder") == two.steps("decoder") and reference.after_decoding == other.after_decoding
+        )
 
     def first_difference(self) -> Disagreement | None:
         """Other ids matter more than other text, so all the ids are tried first."""
-        other_text, name = None, self.other.reader
-        for text in self._texts():
+        other_text, names = None, (self.reference.reader, self.other.reader)
+        for index, text in enumerate(self._texts()):
+            decodes = self._decodes and not other_text and (self._same_decoder or index < _MOST_DECODED)
+            if self._goes_alike(text, decodes):
+                continue
             ours, theirs = self.ours.encode(text), self.theirs.encode(text)
+            example = Example(text, dict(zip(names, (ours or [], theirs or []), strict=True)))
             if ours != theirs:
-                ids = {self.reference.reader: ours or [], name: theirs or []}
-                return Disagreement(name, "ids", f"gives other ids for {quoted(text)}", Example(text, ids))
-            if ours and name != LONE_FILE and self.other.in_rust and not other_text:
-                wanted, got = self.ours.decode(ours), self.theirs.decode(ours)
-                if wanted != got:
-                    detail = f"decodes {quoted(text)} to {quoted(got)}, not {quoted(wanted)}"
-                    other_text = Disagreement(
-                        name, "text", detail, Example(text, {self.reference.reader: ours, name: ours})
-                    )
+                return Disagreement(names[1], "ids", f"gives other ids for {quoted(text)}", example)
+            if ours and decodes and (wanted := self.ours.decode(ours)) != (got := self.theirs.decode(ours)):
+                detail = f"decodes {quoted(text)} to {quoted(got)}, not {quoted(wanted)}"
+                other_text = Disagreement(names[1], "text", detail, example)
         return other_text
+
+    def _goes_alike(self, text: str, decodes: bool) -> bool:
+        """Whether the same model would be handed the same words, so that it need not be built and run."""
+        if not self._same_model or self.reference.automatic_ids != self.other.automatic_ids:
+            return False
+        try:
+            parts = self.ours.parts(text)
+            if parts != self.theirs.parts(text):
+                return False
+        except LibraryError:
+            return False
+        return not decodes or (self._same_decoder and self._added_decode_alike)
+
+    @cached_property
+    def _added_decode_alike(self) -> bool:
+        ids = {*self.reference.table, *self.other.table}
+        return all(
+            (self.ours.text_of(i), self.ours.skips(i)) == (self.theirs.text_of(i), self.theirs.skips(i)) for i in ids
+        )
 
     def _texts(self) -> Iterator[str]:
         reference, other = self.reference, self.other
-        assert reference.rust_form and other.rust_form
         yield from trial_texts.PLAIN
-        disputed = [
-            t
-            for one, two in ((reference, other), (other, reference))
-            for i, t in one.table.items()
-            if two.table.get(i) != t
-        ]
+        sides = (reference, other), (other, reference)
+        disputed = [token.content for one, two in sides for i, token in one.table.items() if two.table.get(i) != token]
+        yield from trial_texts.around(reference.table.values())
         for text in islice(
-            dict.fromkeys([*(t.content for t in disputed), *reference.matching_quirks, *other.matching_quirks]), 300
+            dict.fromkeys([*disputed, *reference.matching_quirks, *other.matching_quirks]), _MOST_DISPUTED
         ):
             yield from trial_texts.beside(text)
-        yield from trial_texts.around(reference.table.values())
-        if not reference.rust_form.encodes_like(other.rust_form):
+        if not self._pipelines[0].encodes_like(self._pipelines[1]):
             yield from trial_texts.every_character()
-            yield from self._entries(self._telling_ids())
-        if not _same_model_tables(reference, other):
-            yield from self._entries(self._disputed_ids())
+            yield from self._as_text(self._telling_entries())
+        if not self._same_tables:
+            yield from self._as_text(self._disputed_entries())
 
-    def _entries(self, ids: Iterable[int]) -> Iterator[str]:
-        return (self.ours.decode([token_id]) for token_id in islice(ids, _MOST_ENTRIES_TRIED))
+    def _as_text(self, entries: Iterable[str]) -> Iterator[str]:
+        return (self.ours.joined([entry]) for entry in islice(entries, _MOST_ENTRIES_TRIED))
 
-    def _telling_ids(self) -> Iterator[int]:
+    def _telling_entries(self) -> list[str]:
         """The vocabulary's own entries that mix letters with other things: they show where a split falls."""
-        ids = self.reference.vocabulary.ids
-        mixed = [i for text, i in ids.items() if not (text[1:].isalpha() and text[1:].isascii())]
-        return iter(mixed[:: len(mixed) // _MOST_ENTRIES_TRIED + 1])
+        mixed = [text for text in self.reference.vocabulary.ids if not (text[1:].isalpha() and text[1:].isascii())]
+        return mixed[:: len(mixed) // _MOST_ENTRIES_TRIED + 1]
 
-    def _disputed_ids(self) -> Iterator[int]:
+    def _disputed_entries(self) -> Iterator[str]:
         ours, theirs = self.reference.vocabulary, self.other.vocabulary
-        yield from (i for text, i in ours.ids.items() if theirs.ids.get(text) != i)
-        merges = zip(*(tables_of(one, "BPE")["merges"] for one in (ours, theirs)), strict=False)
-        yield from (ours.ids.get("".join(one), 0) for one, other in merges if one != other)
+        yield from (text for text, token_id in ours.ids.items() if theirs.ids.get(text) != token_id)
+        merges = zip(ours.merges or (), theirs.merges or (), strict=False)
+        yield from ("".join(one) for one, other in merges if one != other)

@@ -1,123 +1,91 @@
-"""Encodes and decodes as a reader would, by building its predicted pipeline with the `tokenizers` library."""
+"""Encodes and decodes as a reader would, by running its predicted pipeline in the `tokenizers` library."""
 
-import json
-from collections import deque
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import asdict
 
-from migrator.formats.jsontext import Json
-from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import Vocabulary
-from migrator.readers.model_tables import tables_of
+from migrator.model import Token
+from migrator.readers.library import LibraryError, calling, tokenizer_with
+from migrator.readers.models import Model, model_for
 from migrator.readers.pipeline import Pipeline
 from migrator.readers.reading import Reading
 
-_NO_MODEL = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
-
-
-class _Built(NamedTuple):
-    vocabulary: Vocabulary
-    options: Json
-    model: Any
-
-
-# Building a model is nearly all of the cost, and the readers of one folder mostly have the same one.
-_recent: deque[_Built] = deque(maxlen=4)
-
-
-def load_error(file: TokenizerJson) -> str | None:
-    """Why the `tokenizers` library cannot load this file, found by really loading it."""
-    return file.remember("load error", lambda: _load(file))
-
-
-def _load(file: TokenizerJson) -> str | None:
-    import tokenizers
-
-    if file.is_new_format:
-        return "it cannot read format 2.0"
-    pipeline = Pipeline.stated_in(file)
-    try:
-        if file.merges_are_pairs and tokenizers.__version__.startswith("0.19."):  # too old to parse pairs
-            _with_stages(pipeline).model = _model(pipeline, file.vocabulary)
-        else:
-            model = tokenizers.Tokenizer.from_buffer(file.rewritten({})).model
-            if type(model).__name__ == pipeline.model["type"] and not pipeline.model.get("dropout"):
-                _recent.append(_Built(file.vocabulary, pipeline.steps("model")[0], model))
-    except BaseException as error:
-        return _cause(error).removeprefix("Cannot instantiate Tokenizer from buffer: ")
-    return None
-
-
-def _cause(error: BaseException) -> str:
-    """`tokenizers` raises a plain Exception, or on a panic something that is not even that."""
-    if isinstance(error, KeyboardInterrupt | SystemExit | MemoryError):
-        raise error
-    return str(error)
-
-
-def _with_stages(pipeline: Pipeline) -> Any:
-    from tokenizers import Tokenizer
-
-    stages = {stage: getattr(pipeline, stage) for stage in ("normalizer", "pre_tokenizer", "decoder")}
-    return Tokenizer.from_str(json.dumps({"version": "1.0", **stages, "model": _NO_MODEL}))
-
-
-def _model(pipeline: Pipeline, vocabulary: Vocabulary) -> Any:
-    from tokenizers import models
-
-    options = pipeline.steps("model")[0]
-    for built in tuple(_recent):
-        if built.options == options and vocabulary.is_copy_of(built.vocabulary):
-            return built.model
-    kind = options["type"]
-    # Dropout would make every trial come out differently.
-    given = {
-        key: value for key, value in pipeline.model.items() if key not in ("type", "dropout") and value is not None
-    }
-    if kind == "Unigram":
-        model = models.Unigram(
-            tables_of(vocabulary, kind)["vocab"], given.get("unk_id"), bool(given.get("byte_fallback"))
-        )
-    else:
-        model = getattr(models, kind)(**tables_of(vocabulary, kind), **given)
-    _recent.append(_Built(vocabulary, options, model))
-    return model
+# A word for the model, or the id of an added token.
+Part = str | int
+# A model that spells each word out in bytes, and so shows what the real one would be handed.
+_BYTES = {f"<0x{byte:02X}>": byte for byte in range(256)}
+_SPELLING_MODEL = {"type": "BPE", "byte_fallback": True, "vocab": _BYTES, "merges": []}
 
 
 class Encoder:
+    """The model is built only once an id is asked for, since that costs far more than all the other stages."""
+
     def __init__(self, reading: Reading, pipeline: Pipeline) -> None:
         from tokenizers import AddedToken
 
-        self._reading, self._tokenizer = reading, _with_stages(pipeline)
-        self._tokenizer.model = self._model = _model(pipeline, reading.vocabulary)
-        self._tokenizer.encode_special_tokens = bool(reading.settings.get("split_special_tokens"))
+        self._reading, self._pipeline = reading, pipeline
         self._table = dict(sorted(reading.table_as_matched.items()))
-        self._tokenizer.add_tokens([AddedToken(**asdict(token)) for token in self._table.values()])
+        self._added_ids = list(self._table)
         self._special = {token.content for token in self._table.values() if token.special}
+        self._texts: dict[int, str] = {}
+        self._tokenizer = tokenizer_with(pipeline, _SPELLING_MODEL)
+        self._tokenizer.encode_special_tokens = bool(reading.settings.get("split_special_tokens"))
+        with calling():
+            self._tokenizer.add_tokens([AddedToken(**asdict(token)) for token in self._table.values()])
+        if self._tokenizer.get_vocab_size() != len(_BYTES) + len(self._table):
+            raise LibraryError("an added token has the name of a byte, or is there twice")
+
+    @cached_property
+    def _model(self) -> Model:
+        return model_for(self._pipeline, self._reading.vocabulary)
+
+    def parts(self, text: str) -> list[Part]:
+        with calling():
+            encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        found: list[Part] = []
+        for _, group in groupby(zip(encoding.word_ids, encoding.ids, strict=True), itemgetter(0)):
+            ids = [token_id for _, token_id in group]
+            found.append(bytes(ids).decode() if ids[0] < len(_BYTES) else self._added_ids[ids[0] - len(_BYTES)])
+        return found
 
     def encode(self, text: str, add_special_tokens: bool = True) -> list[int] | None:
         """None where the reader would raise, as on a word that it has no id for."""
+        ids: list[int] = []
         try:
-            ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
-        except BaseException as error:
-            _cause(error)
+            for part in self.parts(text):
+                tokens = [(part, "")] if isinstance(part, int) else self._model(part)
+                ids += (token_id for token_id, _ in tokens)
+                self._texts.update(token for token in tokens if token[1])
+        except LibraryError:
             return None
         before, after = self._reading.automatic_ids
         return [*before, *ids, *after] if add_special_tokens else ids
 
     def decode(self, ids: Iterable[int], skip_special_tokens: bool = True) -> str:
-        texts = [
-            text for text in map(self._text_of, ids) if text and not (skip_special_tokens and text in self._special)
-        ]
+        texts = (text for text in map(self.text_of, ids) if text)
+        return self.joined([text for text in texts if not (skip_special_tokens and text in self._special)])
+
+    def joined(self, texts: list[str]) -> str:
+        """Tokens' texts as the decoder turns them into plain text."""
         decoder = self._tokenizer.decoder
         return self._reading.after_decoding(decoder.decode(texts) if decoder and texts else " ".join(texts))
 
-    def _text_of(self, token_id: int) -> str | None:
-        if (token := self._table.get(token_id)) is None:
-            found: str | None = self._model.id_to_token(token_id) if 0 <= token_id < 2**32 else None
-            return found
+    def skips(self, token_id: int) -> bool:
+        return self.text_of(token_id) in self._special
+
+    def text_of(self, token_id: int) -> str | None:
+        if token := self._table.get(token_id):
+            return self._decoded_form(token)
+        return self._texts.get(token_id) or self._by_id.get(token_id)
+
+    @cached_property
+    def _by_id(self) -> dict[int, str]:
+        return {token_id: text for text, token_id in self._reading.vocabulary.ids.items()}
+
+    def _decoded_form(self, token: Token) -> str:
         reading, normalizer = self._reading, self._tokenizer.normalizer
         was_normalized = token.normalized or "decoded as" in reading.matching_quirks.get(token.content, "")
         if was_normalized and normalizer and reading.decodes_normalized:
@@ -131,28 +99,17 @@ def encoder_for(reading: Reading) -> Encoder | None:
         return None
     try:
         return Encoder(reading, reading.rust_form)
-    except BaseException as error:
-        _cause(error)
+    except LibraryError:
         return None
 
 
-def build_error(reading: Reading) -> str | None:
-    """Why `tokenizers` cannot build the model that this reader converts from older files."""
-    try:
-        if reading.pipeline and reading.knows_vocabulary:
-            _model(reading.pipeline, reading.vocabulary)
-    except BaseException as error:
-        return _cause(error)
-    return None
-
-
 def words_by(pipeline: Pipeline, texts: Iterable[str]) -> list[list[str]] | None:
-    """What the model would be handed for each text. None where `tokenizers` cannot build the stages."""
+    """What the model would be handed for each text, added tokens apart. None where the stages cannot be built."""
     try:
-        tokenizer = _with_stages(pipeline)
+        tokenizer = tokenizer_with(pipeline, _SPELLING_MODEL)
         normalizer, splitter = tokenizer.normalizer, tokenizer.pre_tokenizer
-        normalized = [normalizer.normalize_str(text) if normalizer else text for text in texts if text]
-        return [[word for word, _ in splitter.pre_tokenize_str(text)] if splitter else [text] for text in normalized]
-    except BaseException as error:
-        _cause(error)
+        with calling():
+            normalized = [normalizer.normalize_str(text) if normalizer else text for text in texts if text]
+            return [[word for word, _ in splitter.pre_tokenize_str(t)] if splitter else [t] for t in normalized]
+    except LibraryError:
         return None

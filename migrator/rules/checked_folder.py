@@ -13,8 +13,8 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.spelling import decoder_of
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.readers.encoder import load_error
 from migrator.readers.failures import Cause, LoadFailure
+from migrator.readers.loading import load_error
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import sources
 from migrator.readers.transformers.arguments import declarations

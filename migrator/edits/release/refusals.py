@@ -7,7 +7,7 @@ from migrator.formats import names
 from migrator.formats.chat_templates import by_name
 from migrator.formats.folder import Folder
 from migrator.model import TokenSet
-from migrator.readers.encoder import load_error
+from migrator.readers.loading import load_error
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes, sources
 from migrator.readers.transformers.pieces import PieceVocabulary
