@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
+from shared_folders import SHARED
 
 from migrator import check
 from tests.conftest import _own_journal_and_directory  # noqa: F401
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 ERROR_RULES = ["stop-token-early", "stop-token-mismatch", "template-broken", "template-token-unknown"]
 
 

@@ -1,13 +1,10 @@
 """`check` on the real folders beside the checkout and on Hub models, held against the judges and the real loaders."""
 
-import importlib.machinery
-import importlib.util
-import os
-import shutil
 from functools import cache
 from pathlib import Path
 
 import pytest
+from shared_folders import CORPORA, SHARED, agree, copy_of
 
 from migrator import check, migrate
 from migrator.formats import model_configs
@@ -19,8 +16,6 @@ from tests.oracle.consumers import in_tokenizers, in_transformers
 from tests.oracle.loaders import NAMES
 from tests.rules.test_rules import CASES
 
-SHARED = Path(os.environ.get("TOKMIG_TEST_SHARED") or Path(__file__).resolve().parents[2] / "shared")
-CORPORA = ["corpus", "corpus-wide"]
 HUB_MODELS = """openai-community/gpt2 distilbert/distilgpt2 google-t5/t5-small google/flan-t5-small
     google-bert/bert-base-uncased google-bert/bert-base-cased distilbert/distilbert-base-uncased dslim/bert-base-NER
     FacebookAI/roberta-base FacebookAI/xlm-roberta-base facebook/bart-large-cnn sentence-transformers/all-MiniLM-L6-v2
@@ -34,18 +29,6 @@ else:
     stops = t.GenerationConfig.from_model_config(t.PretrainedConfig.from_pretrained(sys.argv[1])).eos_token_id
 print(json.dumps(stops if isinstance(stops, list) else [stops]))
 """
-
-
-def copy_of(name):
-    return Path(shutil.copytree(SHARED / name, name, copy_function=shutil.copyfile)).resolve()
-
-
-@cache
-def agree():
-    source = importlib.machinery.SourceFileLoader("agree", str(SHARED / "judge/agree"))
-    module = importlib.util.module_from_spec(importlib.util.spec_from_loader("agree", source))
-    source.exec_module(module)
-    return module
 
 
 @pytest.fixture(scope="module", params=[*CORPORA, "hub"])

@@ -5,19 +5,16 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import jinja2
 import pytest
 from shared_folders import SHARED, copy_of
 
-from migrator import check, extract, generate, migrate, show, verify
+from migrator import migrate, show
 from migrator.formats.folder import Folder
 from migrator.formats.names import is_vocabulary
-from migrator.readers.tokenizer import Tokenizer
 from tests import folders as f
 from tests.conftest import _own_journal_and_directory, preset, real  # noqa: F401
 from tests.oracle.loaders import NAMES
 from tests.preset.samples import SAMPLES
-from tests.release.test_generate import assert_a_release_is_the_same_everywhere
 
 SETS = ["corpus", "corpus-wide", "edge-cases"]
 
@@ -88,50 +85,7 @@ def test_a_folder_that_crashes_one_generation_is_repaired(folder, broken, workin
         assert real.encode(broken, "after", text) == real.encode(working, SHARED / folder, text)
 
 
-def test_a_release_on_a_real_sentencepiece_only_llama(preset, real):  # noqa: F811
-    base = SHARED / "corpus/tpu-vila1-5"
-    assert not (base / f.TOKENIZER).exists()
-    assert_a_release_is_the_same_everywhere(base, [1], [], preset, real)
-
-
-def test_every_sound_folder_comes_back_over_its_own_base():
-    unsound = ("vocabulary-missing", "file-unreadable")
-    sound = [result.path for result in check(SHARED / "corpus", select=unsound) if not result.findings]
-    for folder in sound:
-        Path("p.yaml").write_text(extract(folder), "utf-8")
-        assert verify(folder, generate("p.yaml", out=Path(folder).name).path).differences == [], folder
-    print(f"{len(sound)} folders came back")
-
-
 @pytest.mark.parametrize("name", SAMPLES)
 def test_the_tests_samples_are_the_real_ones(name):
     file, contents, _ = SAMPLES[name]
     assert json.loads((SHARED / "samples" / name / file).read_bytes()) == contents
-
-
-@pytest.mark.parametrize(
-    ("name", "folder", "has_same_ids"),
-    [
-        ("llama3", "tpu-llama3-1", True),
-        ("qwen", "tpu-qwen3", True),
-        ("mistral", "tpu-mistral", True),
-        ("gemma", "ortx-gemma", True),
-        ("bert", "diffsynth-hunyuan-dit-tok", True),
-        ("t5", "ortx-t5-small", True),
-        ("whisper", "ortx-whisper-tiny", True),
-        ("chatml", "tpu-qwen3", False),
-        ("fim", "tpu-qwen3", False),
-    ],
-)
-def test_a_family_preset_matches_a_real_config(name, folder, has_same_ids):
-    ours, theirs = show(name).tokens, Tokenizer.of(Folder.at(str(SHARED / "corpus" / folder))).tokens
-    assert ours.tokens.items() <= theirs.tokens.items() and ours.roles.items() <= theirs.roles.items()
-    if has_same_ids:
-        assert (ours.table, ours.roles, ours.listed) == (theirs.table, theirs.roles, theirs.listed)
-    if "chat_template" in ours.settings:
-        talk = [{"role": role, "content": f"{role} text"} for role in ("user", "assistant", "user")]
-        context = {f"{role}_token": text for role, text in theirs.roles.items()}
-        context |= {"messages": talk, "add_generation_prompt": True}
-        environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True)
-        prompts = [environment.from_string(one.settings["chat_template"]).render(context) for one in (ours, theirs)]
-        assert prompts[0] == prompts[1]

@@ -5,12 +5,11 @@ from pathlib import Path
 
 import pytest
 import sentencepiece
+from shared_folders import SHARED
 
 from migrator import TokmigError, check, generate, verify
 from tests.conftest import _own_journal_and_directory  # noqa: F401
 from tests.oracle import llama_cpp
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def test_a_gguf_file_with_a_token_too_many_is_found_and_mended():

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from shared_folders import SHARED
 
 from migrator import TokmigError, check, extract, generate, show, verify
 from migrator.formats.folder import Folder
@@ -13,8 +14,6 @@ from migrator.templating.sandbox import render_chats
 from tests import folders as f
 from tests.conftest import _own_journal_and_directory, preset, real  # noqa: F401
 from tests.release.test_generate import assert_a_release_is_the_same_everywhere
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 @pytest.mark.parametrize("name", ["corpus", "corpus-wide"])

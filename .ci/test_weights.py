@@ -1,16 +1,16 @@
 """`generate --weights` on real models from the Hub, and the shared cases about weights."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 from huggingface_hub import snapshot_download
+from shared_folders import SHARED
 
 import migrator
 from tests import folders as f
 from tests.weights.pytorch import VERSIONS, in_torch
 
-CASES = Path(__file__).resolve().parents[2] / "shared/cases"
+CASES = SHARED / "cases"
 SMOL, FLAN = "HuggingFaceTB/SmolLM2-135M-Instruct", "google/flan-t5-small"
 # The length of each one's tokenizer.
 MODELS = {
