@@ -8,6 +8,7 @@ from pathlib import Path
 
 import platformdirs
 import pytest
+from filelock import FileLock
 
 from migrator.readers.transformers.environments import environment, python_for
 
@@ -59,9 +60,9 @@ def all_in_javascript(folder, texts):
 def _in_javascript(folder, texts):
     npm, node = need(shutil.which("npm"), "npm"), need(shutil.which("node"), "node")
     home = Path(platformdirs.user_cache_dir("tokmig"), "tokenizers-js-0.2.0")
-    if not (home / "node_modules/@huggingface/tokenizers").exists():
-        home.mkdir(parents=True, exist_ok=True)
-        subprocess.run([npm, "install", "--silent", "--prefix", home, "@huggingface/tokenizers@0.2.0"], check=True)
+    with FileLock(home / "lock"):
+        if not (home / "node_modules/@huggingface/tokenizers").exists():
+            subprocess.run([npm, "install", "--silent", "--prefix", home, "@huggingface/tokenizers@0.2.0"], check=True)
     return last_json(
         node, "--input-type=module", "-e", _JAVASCRIPT, Path(folder).resolve(), cwd=home, input=json.dumps(texts)
     )

@@ -8,11 +8,10 @@ import sys
 from pathlib import Path
 
 import platformdirs
+from filelock import FileLock
 
 from migrator.errors import TokmigError
-from migrator.readers.transformers.versions import (
-    LOADERS,
-)
+from migrator.readers.transformers.versions import LOADERS
 
 
 def python_for(loader: str) -> str:
@@ -34,7 +33,9 @@ def environment(name: str, packages: list[str], python_version: str = "") -> str
     """The interpreter of a cached environment that holds `packages`. uv finds or fetches `python_version`."""
     home = Path(platformdirs.user_cache_dir("tokmig"), name)
     python = str(home / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
-    if not ((home / "ready").exists() and os.path.exists(python)):
+    with FileLock(f"{home}.lock"):  # another run may be setting it up
+        if (home / "ready").exists() and os.path.exists(python):
+            return python
         print(f"Setting up {name} in {home}", file=sys.stderr)
         shutil.rmtree(home, ignore_errors=True)
         try:
