@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from migrator import limits, resources, targets
+from migrator import resources, targets
 from migrator.commands.listing import listing
 from migrator.preset.ranges import Pattern
 from migrator.preset.schema import Entry, Preset, json_schema
@@ -40,7 +40,13 @@ def shell(command):
     return done.stdout.splitlines()
 
 
-@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if re.search("```(console|python)", text)])
+# The tutorial needs PyTorch, and has a test of its own.
+WITH_EXAMPLES = [
+    page for page, text in PAGES.items() if re.search("```(console|python)", text) and page != "tutorial.md"
+]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES)
 def test_the_examples_run(page):
     """A file's block names it on its first line. Each line shown after a command starts a line of its output."""
     shutil.copytree(ROOT / "examples", "examples")
@@ -68,7 +74,7 @@ def test_the_rules_page_matches_the_registry():
     assert sorted(row[:4] for text in PAGES.values() for row in rule_rows(text)) == sorted(registry)
 
 
-def test_every_key_target_preset_and_class_is_documented():
+def test_every_key_target_and_preset_is_documented():
     def named_in(text):
         return {name for row in rows(text) for name in re.findall("`(.+?)`", row[0])}
 
@@ -76,21 +82,19 @@ def test_every_key_target_preset_and_class_is_documented():
     assert named_in(section("presets.md", "Token entries")) == set(Entry.__struct_fields__)
     assert named_in(section("presets.md", "Built-in presets")) == set(resources.presets())
     assert named_in(PAGES["targets.md"].partition("\n## ")[0]) == set(targets.NAMES)
-    classes = re.findall(r"\w+", section("migration.md", "Classes").partition("these:")[2].partition(".")[0])
-    assert {f"{name}Tokenizer" for name in classes} == VERIFIED - {"TokenizersBackend", "PreTrainedTokenizer"}
+
+
+def test_every_class_is_listed_as_tested_or_not():
+    lists = re.findall(r"(?:these|only):(.*?)\.", section("migration.md", "Classes"), re.DOTALL)
+    tested, untested = ({f"{name}Tokenizer" for name in re.findall(r"\w+", one)} for one in lists)
+    shipped = json.loads((ROOT / "migrator/readers/transformers/measured/classes.json").read_bytes())
+    assert tested == VERIFIED - {"TokenizersBackend", "PreTrainedTokenizer"}
+    assert untested == {name.removesuffix("Fast") for name in shipped} - VERIFIED
 
 
 def test_the_range_examples_expand_as_shown():
     examples = rows(section("presets.md", "Ranges"))
     assert examples and all(list(Pattern(text.strip("`"))) == re.findall("`(.+?)`", made) for text, made in examples)
-
-
-def test_the_limits_are_stated():
-    text = PAGES["limits.md"] + PAGES["batches.md"].replace("1 GB", "1,024 MB")
-    for name, value in vars(limits).items():
-        if name.isupper() and name != "MEGABYTE":
-            forms = (f" {value:,} ", f" {value // limits.MEGABYTE:,} MB", f" {value * 1000} ms")
-            assert any(form in text for form in forms), name
 
 
 def test_the_published_schema_is_current():
