@@ -12,9 +12,7 @@ from migrator.readers.post_processor import AutomaticIds, stated_automatic_ids
 from migrator.readers.transformers import classes, sources
 from migrator.readers.transformers.automatic_ids import usual_sides
 from migrator.readers.transformers.loader_reading import LoaderReading
-from migrator.readers.transformers.versions import (
-    NEWEST,
-)
+from migrator.readers.transformers.versions import NEWEST
 
 
 def wanted_ids(base: LoaderReading, tokens: TokenSet, flags: Mapping[str, Any]) -> AutomaticIds:

@@ -13,9 +13,7 @@ from migrator.formats.sentencepiece_model import CONTROL, USER_DEFINED, Sentence
 from migrator.model import Token
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers.pieces import PieceVocabulary
-from migrator.readers.transformers.versions import (
-    SLOW,
-)
+from migrator.readers.transformers.versions import SLOW
 from migrator.wording import quoted
 
 

@@ -14,9 +14,7 @@ from migrator.model import TokenSet
 from migrator.readers.transformers import settings
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import best_of, read_all
-from migrator.readers.transformers.versions import (
-    SLOW,
-)
+from migrator.readers.transformers.versions import SLOW
 
 
 @dataclass

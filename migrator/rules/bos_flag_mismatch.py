@@ -7,10 +7,7 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.post_processor import AutomaticIds, stated_automatic_ids
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.versions import (
-    NEWEST,
-    REFERENCES,
-)
+from migrator.readers.transformers.versions import NEWEST, REFERENCES
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 

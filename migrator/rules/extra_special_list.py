@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from migrator.edits.migrate import repairs
 from migrator.formats import names
 from migrator.formats.folder import Folder
-from migrator.readers.transformers.versions import (
-    LOADERS,
-)
+from migrator.readers.transformers.versions import LOADERS
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 

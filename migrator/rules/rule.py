@@ -9,10 +9,7 @@ from migrator.errors import TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
-from migrator.readers.transformers.versions import (
-    LOADERS,
-    Loader,
-)
+from migrator.readers.transformers.versions import LOADERS, Loader
 from migrator.results import Example, FixMode, Severity
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.kinds import ANY_FOLDER, Kind

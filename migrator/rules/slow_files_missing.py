@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from migrator.readers.failures import Cause
-from migrator.readers.transformers.versions import (
-    SLOW,
-)
+from migrator.readers.transformers.versions import SLOW
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 

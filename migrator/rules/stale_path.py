@@ -6,9 +6,7 @@ from migrator.edits.migrate import repairs
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.failures import Cause
-from migrator.readers.transformers.versions import (
-    LOADERS,
-)
+from migrator.readers.transformers.versions import LOADERS
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 from migrator.wording import quoted

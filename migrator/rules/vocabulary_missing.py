@@ -12,10 +12,7 @@ from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.versions import (
-    LOADERS,
-    SLOW,
-)
+from migrator.readers.transformers.versions import LOADERS, SLOW
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.merges import broken_merge
 from migrator.rules.rule import Problem, Rule, evidence_of

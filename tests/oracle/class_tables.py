@@ -9,9 +9,7 @@ from pathlib import Path
 
 import migrator.readers.transformers
 from migrator.readers.transformers.environments import python_for
-from migrator.readers.transformers.versions import (
-    LOADERS,
-)
+from migrator.readers.transformers.versions import LOADERS
 from tests.oracle.loaders import require
 
 HOME = Path(migrator.readers.transformers.__file__).parent / "measured"

@@ -11,9 +11,7 @@ from migrator.formats.folder import Folder
 from migrator.readers.transformers.environments import python_for
 from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.real import RealLoader, probe_texts
-from migrator.readers.transformers.versions import (
-    LOADERS,
-)
+from migrator.readers.transformers.versions import LOADERS
 
 NAMES = [loader.name for loader in LOADERS]
 

@@ -7,11 +7,7 @@ import pytest
 
 from migrator.formats.folder import Folder
 from migrator.readers.transformers.reader import read, read_all
-from migrator.readers.transformers.versions import (
-    LOADERS,
-    REFERENCES,
-    SLOW,
-)
+from migrator.readers.transformers.versions import LOADERS, REFERENCES, SLOW
 from tests import folders as f
 from tests.oracle import class_tables
 from tests.oracle.consumers import last_json, tokenizers_1

@@ -15,9 +15,7 @@ from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.reader import read_best
 from migrator.readers.transformers.sources import BorrowedIds, pieces_for
-from migrator.readers.transformers.versions import (
-    REFERENCES,
-)
+from migrator.readers.transformers.versions import REFERENCES
 from migrator.wording import quoted
 
 

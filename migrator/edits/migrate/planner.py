@@ -17,12 +17,7 @@ from migrator.readers.transformers import classes
 from migrator.readers.transformers.loader_reading import Readings
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import BorrowedIds
-from migrator.readers.transformers.versions import (
-    BY_AUTHORITY,
-    LOADERS,
-    REFERENCES,
-    Loader,
-)
+from migrator.readers.transformers.versions import BY_AUTHORITY, LOADERS, REFERENCES, Loader
 from migrator.wording import some, some_tokens
 
 _MOST_PASSES = 6

@@ -17,10 +17,7 @@ from migrator.readers.transformers import sources
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.sources import BorrowedIds
-from migrator.readers.transformers.versions import (
-    BY_AUTHORITY,
-    Loader,
-)
+from migrator.readers.transformers.versions import BY_AUTHORITY, Loader
 
 
 class Trial(NamedTuple):

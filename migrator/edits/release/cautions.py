@@ -12,9 +12,7 @@ from migrator.readers.post_processor import OTHER, AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
-from migrator.readers.transformers.versions import (
-    SLOW,
-)
+from migrator.readers.transformers.versions import SLOW
 from migrator.wording import quoted, some, some_tokens
 
 # A byte-level vocabulary spells each byte as one of these letters, and its decoder turns them back into bytes.

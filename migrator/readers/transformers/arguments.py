@@ -11,9 +11,7 @@ from migrator.formats.jsontext import Json
 from migrator.formats.names import DECODER, EXTRA, LIST, OWN_ROLES, ROLE_KEYS
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.transformers.versions import (
-    Loader,
-)
+from migrator.readers.transformers.versions import Loader
 
 Spelt = str | Token
 SPELT = (str, Token)

@@ -11,9 +11,7 @@ from migrator.formats.vocabulary import UNKNOWN_IDS, Vocabulary
 from migrator.model import Token
 from migrator.readers.transformers.arguments import Spelt, text
 from migrator.readers.transformers.declared import Declared, texts
-from migrator.readers.transformers.versions import (
-    Loader,
-)
+from migrator.readers.transformers.versions import Loader
 
 
 def _special(token: Token, normalized: bool) -> Token:

@@ -13,10 +13,7 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.transformers.versions import (
-    LOADERS,
-    Loader,
-)
+from migrator.readers.transformers.versions import LOADERS, Loader
 from migrator.wording import quoted
 
 GENERIC = "PreTrainedTokenizerFast"

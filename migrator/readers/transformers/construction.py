@@ -26,9 +26,7 @@ from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.pipelines import character_map_of, pipeline_of
 from migrator.readers.transformers.sources import BorrowedIds
-from migrator.readers.transformers.versions import (
-    Loader,
-)
+from migrator.readers.transformers.versions import Loader
 from migrator.wording import some
 
 

@@ -10,9 +10,7 @@ from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers.arguments import SPELT, Spelt
 from migrator.readers.transformers.classes import TokenizerClass
-from migrator.readers.transformers.versions import (
-    Loader,
-)
+from migrator.readers.transformers.versions import Loader
 
 METHODS = frozenset({"add_special_tokens", "add_tokens", "encode", "decode", "tokenize", "pad", "get_vocab"})
 

@@ -14,10 +14,7 @@ from migrator.readers.transformers.families.family import Call
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.model_config import config_failure
 from migrator.readers.transformers.sources import BorrowedIds
-from migrator.readers.transformers.versions import (
-    LOADERS,
-    Loader,
-)
+from migrator.readers.transformers.versions import LOADERS, Loader
 from migrator.wording import some
 
 

@@ -9,10 +9,7 @@ from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers.classes import TokenizerClass, named
 from migrator.readers.transformers.declared import METHODS
-from migrator.readers.transformers.versions import (
-    REFERENCES,
-    Loader,
-)
+from migrator.readers.transformers.versions import REFERENCES, Loader
 
 # Keys that hold tokens, that no loader acts on, or that record where and how a folder was saved.
 _NO_SETTING = frozenset(

@@ -10,13 +10,7 @@ from migrator.formats.jsontext import with_plain_line_ends
 from migrator.formats.ranks import tekken_ranks, tiktoken_ranks
 from migrator.formats.sentencepiece_model import SentencePieceModel, is_tiktoken
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import (
-    Deferred,
-    LineVocabulary,
-    Merge,
-    Vocabulary,
-    json_vocabulary,
-)
+from migrator.formats.vocabulary import Deferred, LineVocabulary, Merge, Vocabulary, json_vocabulary
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers import classes
