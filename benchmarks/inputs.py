@@ -23,6 +23,16 @@ LEGACY_MODELS = [
     "sentence-transformers/all-mpnet-base-v2",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 ]
+SMALL_MODELS = [
+    "google-t5/t5-small",
+    "google/flan-t5-small",
+    "google-bert/bert-base-uncased",
+    "google-bert/bert-base-cased",
+    "distilbert/distilbert-base-uncased",
+    "dslim/bert-base-NER",
+    "intfloat/e5-small-v2",
+    "sentence-transformers/all-MiniLM-L6-v2",
+]
 
 
 def download(models, into):
@@ -41,14 +51,19 @@ def fresh_copy(source, destination):
     return Path(shutil.copytree(source, destination))
 
 
-def legacy_folder(path, vocabulary_size, added_count):
-    """A byte-level BPE with no decoder. One added token in ten has a name that no range folds."""
+def byte_level_tables(vocabulary_size):
     texts = [*map(chr, range(33, 289))]
     merges = []
     while len(texts) < vocabulary_size:
         left, right = texts[len(merges) // 200], texts[len(merges) % 200]
         texts.append(left + right)
         merges.append(f"{left} {right}")
+    return texts, merges
+
+
+def legacy_folder(path, vocabulary_size, added_count):
+    """A byte-level BPE with no decoder. One added token in ten has a name that no range folds."""
+    texts, merges = byte_level_tables(vocabulary_size)
     added = [f"<|slot_{i}|>" if i % 10 else f"<|name_{i * 7919:x}_|>" for i in range(added_count)]
     flags = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": False, "special": True}
     byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": True}

@@ -16,5 +16,6 @@ for folder in folders:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if job == "release":
             tokenizer.add_special_tokens({"additional_special_tokens": [f"<|reserved_{i}|>" for i in range(256)]})
-        tokenizer.save_pretrained(folder)
+        if job != "load":
+            tokenizer.save_pretrained(folder)
 print(time.process_time() - start)

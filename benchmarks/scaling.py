@@ -15,6 +15,7 @@ def jobs(source, work, preset):
     out = f"{work}/release"
     return {
         "migrate": ([work], f"{work!r}"),
+        "migrate --portable": ([work], f"{work!r}, portable=True"),
         "verify": ([source, work], f"{source!r}, {work!r}"),
         "extract": ([work], f"{work!r}"),
         "generate": ([preset, "--out", out], f"{preset!r}, out={out!r}"),
@@ -39,8 +40,8 @@ def report(scratch):
                     run(TOKMIG, "migrate", work)
                 return run(*line)
 
-            cli = median(3, lambda line=(TOKMIG, command, *arguments): once(*line), lambda cost: cost.wall)
-            api = float(once(sys.executable, "-c", TIMED.format(command, call)).output.split()[-1])
+            cli = median(3, lambda line=(TOKMIG, *command.split(), *arguments): once(*line), lambda cost: cost.wall)
+            api = float(once(sys.executable, "-c", TIMED.format(command.split()[0], call)).output.split()[-1])
             costs.setdefault(command, []).append((cli, api))
     rows = []
     for command, found in costs.items():
