@@ -1,6 +1,7 @@
 """Every command, through the CLI and the API, on a small tokenizer and on two large ones."""
 
 import sys
+from functools import partial
 
 from benchmarks import inputs
 from benchmarks.measure import TOKMIG, median, print_table, run
@@ -40,7 +41,7 @@ def report(scratch):
                     run(TOKMIG, "migrate", work)
                 return run(*line)
 
-            cli = median(3, lambda line=(TOKMIG, *command.split(), *arguments): once(*line), lambda cost: cost.wall)
+            cli = median(3, partial(once, TOKMIG, *command.split(), *arguments), lambda cost: cost.wall)
             api = float(once(sys.executable, "-c", TIMED.format(command.split()[0], call)).output.split()[-1])
             costs.setdefault(command, []).append((cli, api))
     rows = []
