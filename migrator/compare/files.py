@@ -11,6 +11,7 @@ from migrator.errors import FileError
 from migrator.formats import jsontext, names
 from migrator.formats.file_kinds import Kind, kind_of
 from migrator.formats.folder import File, same_bytes
+from migrator.formats.ranks import tiktoken_ranks
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import (
@@ -19,10 +20,9 @@ from migrator.formats.vocabulary import (
     by_position,
     json_vocabulary,
     merges_of,
-    tiktoken_vocabulary,
 )
 
-_PARSERS = {Kind.ID_OBJECT: json_vocabulary, Kind.LINES: LineVocabulary, Kind.RANKS: tiktoken_vocabulary}
+_PARSERS = {Kind.ID_OBJECT: json_vocabulary, Kind.LINES: LineVocabulary, Kind.RANKS: tiktoken_ranks}
 _PIECE_TYPES = dict(enumerate(["normal", "unknown", "control", "user-defined", "unused", "byte"], 1))
 
 

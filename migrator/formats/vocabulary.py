@@ -1,7 +1,5 @@
 """Vocabularies, in which a few special tokens can be looked up without building the whole table."""
 
-import base64
-import binascii
 import codecs
 import json
 import re
@@ -290,19 +288,6 @@ def json_vocabulary(file: File) -> Vocabulary:
     if not valid:
         jsontext.explain(file.utf8, file.place)
     return JsonVocabulary(data, 0, len(data), file.place)
-
-
-def tiktoken_vocabulary(file: File) -> Vocabulary:
-    """Lines of base64 bytes and their rank."""
-    ids = {}
-    for number, line in enumerate(file.data.splitlines(), 1):
-        if line.strip():
-            try:
-                piece, rank = line.split()
-                ids[base64.b64decode(piece).decode(errors="surrogateescape")] = int(rank)
-            except (ValueError, binascii.Error):
-                raise FileError("this is not a tiktoken rank line", f"{file.place}:{number}") from None
-    return Vocabulary(ids)
 
 
 def merges_of(file: File) -> list[Merge]:
