@@ -11,6 +11,7 @@ from migrator.model import Token
 from migrator.readers.library import LibraryError, calling, tokenizer_with
 from migrator.readers.models import Model, model_for
 from migrator.readers.pipeline import Pipeline
+from migrator.readers.quirks import DECODED_NORMALIZED
 from migrator.readers.reading import Reading
 
 # A word for the model, or the id of an added token.
@@ -87,7 +88,7 @@ class Encoder:
 
     def _decoded_form(self, token: Token) -> str:
         reading, normalizer = self._reading, self._tokenizer.normalizer
-        was_normalized = token.normalized or "decoded as" in reading.matching_quirks.get(token.content, "")
+        was_normalized = token.normalized or DECODED_NORMALIZED in reading.matching_quirks.get(token.content, "")
         if was_normalized and normalizer and reading.decodes_normalized:
             return str(normalizer.normalize_str(token.content))
         return token.content
@@ -95,7 +96,7 @@ class Encoder:
 
 def encoder_for(reading: Reading) -> Encoder | None:
     """None where the reader splits text with code of its own, or `tokenizers` cannot build its pipeline."""
-    if reading.rust_form is None or not reading.knows_vocabulary:
+    if reading.rust_form is None or not reading.knows_vocabulary or not reading.can_be_stated:
         return None
     try:
         return Encoder(reading, reading.rust_form)

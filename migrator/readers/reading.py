@@ -13,6 +13,7 @@ from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.pipeline import Pipeline
 from migrator.readers.post_processor import AutomaticIds
+from migrator.readers.quirks import MATCHED_AFTER, MATCHED_BEFORE, SKIPPED, is_matched_twice
 
 
 @dataclass(kw_only=True)
@@ -58,13 +59,18 @@ class Reading:
         """A pipeline with which `tokenizers` gives this reader's ids."""
         return self.pipeline if self.in_rust else self.equivalent
 
+    @property
+    def can_be_stated(self) -> bool:
+        """Whether some flags make `tokenizers` match each added token as this reader does."""
+        return not any(map(is_matched_twice, self.matching_quirks.values()))
+
     @cached_property
     def table_as_matched(self) -> dict[int, Token]:
         """The table with the flags that really act, where `matching_quirks` says that they are others."""
 
         def acting(token: Token, quirk: str) -> Token:
-            normalized = "matched before" not in quirk and (token.normalized or "matched after" in quirk)
-            return replace(token, normalized=normalized, special=token.special or "skipped" in quirk)
+            normalized = MATCHED_BEFORE not in quirk and (token.normalized or MATCHED_AFTER in quirk)
+            return replace(token, normalized=normalized, special=token.special or SKIPPED in quirk)
 
         if not self.in_rust:  # there is no normalizer to match a token after
             return {i: replace(token, normalized=False) for i, token in self.table.items()}

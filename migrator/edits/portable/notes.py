@@ -67,6 +67,8 @@ def obstacle_to(folder: Folder, verdict: Verdict) -> str:
         return f"there is no reading to keep: {symptom}"
     if reference.cls.name not in VERIFIED:
         return f"tokmig cannot try {reference.cls.name}"
+    if not reference.can_be_stated:
+        return f"{reference.reader} matches a token both before and after normalising, which no file can state"
     if reference.rust_form is None:
         others = f"; {symptom}" if first.reader != LONE_FILE else ""
         return f"{reference.cls.name} splits text with code of its own, so there can be no {names.TOKENIZER}{others}"

@@ -44,7 +44,7 @@ def made_portable(edit: Edit, prefer: int | None = None) -> Portable:
 
 def _can_be_stated(folder: Folder, reference: LoaderReading) -> bool:
     """A repository's own code may read any of its files, and in ways that tokmig cannot try."""
-    return reference.cls.name in VERIFIED and not classes.has_own_code(folder)
+    return reference.cls.name in VERIFIED and reference.can_be_stated and not classes.has_own_code(folder)
 
 
 def _search(edit: Edit, reference: LoaderReading, before: Verdict) -> tuple[Edit, Verdict]:

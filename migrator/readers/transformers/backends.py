@@ -9,6 +9,7 @@ from migrator.formats.spelling import OpenToken, settled
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import UNKNOWN_IDS, Vocabulary
 from migrator.model import Token
+from migrator.readers import quirks
 from migrator.readers.transformers.arguments import Spelt, text
 from migrator.readers.transformers.declared import Declared, texts
 from migrator.readers.transformers.versions import Loader
@@ -96,16 +97,16 @@ class RustTable:
             modes = {token.normalized for token in held}
             odd = []
             if has_normalizer and not self._loader.matches_by_latest_flags and modes != {final.normalized}:
-                odd += [f"matched {'after' if mode else 'before'} normalising" for mode in sorted(modes)]
+                odd += [quirks.MATCHED_AFTER if mode else quirks.MATCHED_BEFORE for mode in sorted(modes)]
             if (
                 has_normalizer
                 and self._loader.matches_by_latest_flags
                 and not final.normalized
                 and content in self._once_normalized
             ):
-                odd.append("decoded as normalised")
+                odd.append(quirks.DECODED_NORMALIZED)
             if not final.special and any(token.special for token in held):
-                odd.append("skipped on decoding")
+                odd.append(quirks.SKIPPED)
             if odd:
                 found[content] = ", ".join(odd)
         return found

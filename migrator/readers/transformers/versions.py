@@ -1,6 +1,6 @@
 """The supported transformers versions, each as the traits in which it differs from the one before.
 
-No other module names a version. To support a new one, derive it from the last and measure its classes.
+No other module branches on a version. To support a new one, derive it from the last and measure its classes.
 """
 
 from dataclasses import dataclass, replace
