@@ -13,9 +13,10 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.names import DECODER, EXTRA, LIST
 from migrator.model import STANDARD_ROLES, Token
-from migrator.readers.transformers import sources
+from migrator.readers.failures import Cause, LoadFailure
+from migrator.readers.transformers import classes, sources
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
-from migrator.readers.transformers.reader import read_all
+from migrator.readers.transformers.reader import read, read_all
 from migrator.readers.transformers.sources import BorrowedIds
 from migrator.readers.transformers.versions import BY_AUTHORITY, Loader
 
@@ -61,6 +62,16 @@ class Search:
     @cached_property
     def _trusts_ids(self) -> bool:
         return self.borrowed is not None or all(reading.verified for reading in self.kept)
+
+    @cached_property
+    def _sure_ids(self) -> dict[str, int]:
+        """A built-in class may load a folder whose own code would number an appended token otherwise."""
+        reading = self.kept[0]
+        if self.borrowed or reading.refusal or not classes.has_own_code(self.folder):
+            return reading.ids
+        unknown_code = classes.Choice(reading.cls, LoadFailure(Cause.OWN_CODE, "it has code of its own"))
+        stated = read(self.folder, reading.loader, choice=unknown_code).ids
+        return {text: token_id for text, token_id in reading.ids.items() if text in stated}
 
     def best(self) -> Trial | None:
         for start in self._starts():
@@ -139,7 +150,7 @@ class Search:
         objects = [token["content"] for token in config_tokens.spelt_tokens(config) if isinstance(token, dict)]
         named = [*self.kept[0].special, *(token.content for _, token in self._stated or ())]
         found = [*objects, *(text for text in named if text not in pinned), *(pinned if self._is_legacy else ())]
-        ids = self.kept[0].ids
+        ids = self._sure_ids
         if not self._trusts_ids:
             # A class may give its mask flags of its own, which an entry in the decoder would override.
             found = [text for text in found if text in pinned or text != self.kept[0].roles.get("mask")]
