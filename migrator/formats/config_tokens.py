@@ -54,4 +54,4 @@ def without_pins(config: Json, texts: Collection[str]) -> Json:
 
 
 def pinned_texts(config: Json) -> set[str]:
-    return {entry["content"] for entry in config[DECODER].values()}
+    return {entry["content"] for entry in config.get(DECODER, {}).values()}

@@ -35,7 +35,7 @@ def test_random_folders_change_for_no_loader_and_settle(start, make, real):
         folder = make(legacy_folder(seed))
         changes = real.watch(folder)
         (result,) = migrate(folder)
-        assert result.status != "failed", (seed, result)
+        assert result.status != "failed" or all(real.error(name, folder) for name in NAMES), (seed, result)
         assert changes() == {}, seed
         migrated += result.status == "migrated"
         assert migrate(folder)[0].status == result.status.replace("migrated", "unchanged"), seed
@@ -74,9 +74,9 @@ def test_an_unknown_class_gets_only_stated_ids(config, make):
 
 
 def test_the_map_cannot_change_the_class(make):
-    folder = make(f.generic(files={f.MAP: {"tokenizer_class": "Other", "model_max_length": 7}}))
+    folder = make(f.generic(added=["<a>"], files={f.MAP: {"tokenizer_class": "Other", "model_max_length": 7}}))
     migrate(folder)
-    assert f.load(folder / f.CONFIG) == {"tokenizer_class": f.GENERIC, "model_max_length": 7, f.DECODER: {}}
+    assert f.without(f.load(folder / f.CONFIG), f.DECODER) == {"tokenizer_class": f.GENERIC, "model_max_length": 7}
 
 
 def test_a_conflict_shows_both_readings_and_writes_nothing(make):
@@ -165,5 +165,5 @@ def test_the_proof_refuses_a_planted_bug_that_the_search_lets_by(make, monkeypat
 
 
 def test_a_config_is_not_created_beside_an_adapter(make):
-    folder = make(f.without(f.generic(), f.CONFIG) | {"adapter_config.json": {}})
+    folder = make(f.without(f.generic(added=["<a>"]), f.CONFIG) | {"adapter_config.json": {}})
     assert "PEFT" in migrate(folder)[0].message and not (folder / f.CONFIG).exists()

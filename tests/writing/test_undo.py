@@ -44,7 +44,7 @@ def test_undo_keeps_to_the_path_that_it_is_given(make):
 
 
 def test_a_file_edited_since_is_refused(make):
-    folder = make(f.generic(files={f.MAP: {}}))
+    folder = make(f.generic(added=["<a>"], files={f.MAP: {}}))
     migrate(folder, prune=True)
     edited = f.snapshot(f.write(folder, {f.CONFIG: "{}"}))
     assert "changed after tokmig wrote here" in undo(folder)[0].message and f.snapshot(folder) == edited
@@ -75,7 +75,7 @@ def test_a_record_of_format_1_is_undone_and_redone_and_a_later_format_is_refused
 
 def test_the_journal_keeps_within_its_bounds(make, monkeypatch):
     monkeypatch.setattr(limits, "JOURNAL_BYTES", 100_000)
-    folders = [make(f.generic({"large": "x" * 10_000})) for _ in range(20)]
+    folders = [make(f.generic({"large": "x" * 10_000}, added=["<a>"])) for _ in range(20)]
     for folder in folders:
         migrate(folder)
         assert sum(map(len, f.snapshot(Path(Journal().home)).values())) < 100_000

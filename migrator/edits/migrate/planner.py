@@ -54,7 +54,9 @@ def plan_migration(
     search, trial = _choose(start, before, borrowed, prefer)
     trial = _settled(trial, borrowed)
     if names.DECODER not in start.config and not trial.config[names.DECODER] and start is folder:
-        return _left_alone(edit, original, search)
+        if trial.readings.working.keys() <= original.working.keys():
+            return _left_alone(edit, original, search)
+        trial = _without_decoder(trial, borrowed)
 
     given_up = Allow([*READING_ASPECTS, "loading"], [loader for loader in LOADERS if loader not in search.keep])
     edit = edit.then(trial.folder, given_up, Allow(["newcomer"] if prefer else []), borrowed=borrowed)
@@ -75,6 +77,15 @@ def _left_alone(edit: Edit, readings: Readings, search: Search) -> Migration:
     if not named and search.kept[0].verified:
         note = "it has no added or special token to state"
     return Migration(edit, readings, [loader.name for loader in readings.working], unpinned=named, notes=[note])
+
+
+def _without_decoder(trial: Trial, borrowed: BorrowedIds | None) -> Trial:
+    """The repairs alone, unless the decoder is itself the repair."""
+    config = repairs.without(trial.config, names.DECODER)
+    folder = trial.folder.with_json(names.CONFIG, config).read_back()
+    readings = read_all(folder, borrowed)
+    is_enough = readings.working.keys() == trial.readings.working.keys() and not proof.noticed(trial.readings, readings)
+    return trial._replace(config=config, folder=folder, readings=readings) if is_enough else trial
 
 
 def _refuse_marked_vocabulary(folder: Folder) -> None:
