@@ -1,15 +1,13 @@
 import gc
 import json
 import os
-import signal
+import sys
 
 from migrator import check, migrate
 from migrator.formats.folder import Folder
-from migrator.locations.batch import run_batch
 from migrator.locations.locate import locate
-from migrator.locations.location import Location
-from migrator.results import Result
 from tests import folders as f
+from tests.oracle.consumers import last_json
 
 
 def test_folders_are_found_by_their_files_at_any_depth(make, tmp_path):
@@ -50,16 +48,26 @@ def test_a_batch_does_all_it_can_in_a_stable_order(make, tokmig, tmp_path):
     assert "| 3 | failed: unreadable file |" in report and r"\<a\|b\>" in report
 
 
-def dies_on_seven(site):
+KILLED_ON_SEVEN = """
+import json, os, signal
+from migrator.locations.batch import run_batch
+from migrator.locations.location import Location
+from migrator.results import Result
+
+def job(site):
     if site.place == "7":
         os.kill(os.getpid(), signal.SIGKILL)
     return Result(site.place, "unchanged")
 
+if __name__ == "__main__":
+    results = run_batch(job, (Location(str(number), directory=".") for number in range(100)), 2)
+    print(json.dumps([[result.path, result.failed] for result in results]))
+"""
 
-def test_a_folder_that_kills_its_worker_stops_no_other():
-    results = list(run_batch(dies_on_seven, (Location(str(number), directory=".") for number in range(100)), 2))
-    assert [result.path for result in results] == list(map(str, range(100)))
-    assert [result.path for result in results if result.failed] == ["7"]
+
+def test_a_folder_that_kills_its_worker_stops_no_other(preset):
+    """In a process of its own, since the test runner's threads would rule out workers."""
+    assert last_json(sys.executable, preset(KILLED_ON_SEVEN, "batch.py")) == [[str(n), n == 7] for n in range(100)]
 
 
 def test_broken_folders_do_not_pile_up_in_memory(make):
