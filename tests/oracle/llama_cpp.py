@@ -45,7 +45,9 @@ def loads(path):
 def chat(path, question, most_tokens):
     """The ids of the prompt that the file's template makes, and the reply."""
     options = ("--jinja", "-st", "--verbose-prompt", "--no-display-prompt", "-p", question, "-n", most_tokens)
-    done = _succeeded(_complete(path, *options))
+    # It prints from a thread that it does not wait for, so on a busy machine the end may be lost.
+    runs = (_succeeded(_complete(path, *options)) for _ in range(10))
+    done = next(done for done in runs if "total time" in done.stderr)
     prompt = re.findall(r"(\d+) -> '", done.stderr)
     return list(map(int, prompt)), done.stdout.replace("[end of text]", "").strip()
 
