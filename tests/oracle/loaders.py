@@ -29,6 +29,11 @@ def require(name):
         pytest.skip(reason)
 
 
+def is_reading(seen):
+    """transformers 5 may load a class with no vocabulary at all, which turns every text into unk."""
+    return "error" not in seen and seen["length"] >= 20
+
+
 class RealLoaders:
     def __init__(self, stack):
         self._stack, self._started = stack, {}
@@ -54,7 +59,7 @@ class RealLoaders:
         before = {name: self[name].observe(folder, texts) for name in names}
 
         def changes(other=folder):
-            after = {name: self[name].observe(other, texts) for name in names if "error" not in before[name]}
+            after = {name: self[name].observe(other, texts) for name in names if is_reading(before[name])}
             found = {name: [key for key in seen if seen[key] != before[name].get(key)] for name, seen in after.items()}
             return {name: aspects for name, aspects in found.items() if aspects}
 
