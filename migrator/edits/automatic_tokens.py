@@ -16,7 +16,7 @@ from migrator.readers.transformers.versions import NEWEST
 
 
 def wanted_ids(base: LoaderReading, tokens: TokenSet, flags: Mapping[str, Any]) -> AutomaticIds:
-    """The base's frame, with each role's new token, and bos or eos added or dropped as `flags` say."""
+    """The base's automatic ids, with each role's new token, and bos or eos added or dropped as `flags` say."""
     family = classes.named(base.cls.name, NEWEST)
     by_class = (
         family.automatic_roles
@@ -34,13 +34,13 @@ def wanted_ids(base: LoaderReading, tokens: TokenSet, flags: Mapping[str, Any]) 
         }
         ids = tuple(moved.get(token_id, token_id) for token_id in side)
         if (wanted := flags.get(f"add_{flag}_token")) is not None:
-            ids = (tokens.ids[tokens.roles[flag]],) if wanted and flag in tokens.roles else ()
+            ids = (tokens.ids[tokens.roles[flag]],) if wanted else ()
         sides.append(ids)
     return AutomaticIds(*sides)
 
 
 def with_flags(folder: Folder, automatic_ids: AutomaticIds, tokens: TokenSet) -> Folder:
-    """The config's flags say what the frame is, if they can. 5.x goes by them where there is no tokenizer.json."""
+    """The config's flags state the automatic ids, if they can. 5.x goes by them where there is no tokenizer.json."""
     flags = {}
     for role, side in zip(("bos", "eos"), automatic_ids, strict=True):
         if side not in ((), (tokens.role_id(role),)):

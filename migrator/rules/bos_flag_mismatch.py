@@ -16,7 +16,7 @@ def _contradicted(checked: CheckedFolder) -> dict[str, bool]:
     """The flags that the post-processor contradicts, with what it does."""
     file, reading = checked.tokenizer_json, checked.reading
     family = classes.named(reading.cls.name, NEWEST)
-    # Classes such as BERT's always frame a text, whatever the flags say.
+    # Classes such as BERT's always put tokens around a text, whatever the flags say.
     if file is None or (family and family.automatic_roles and all(family.automatic_roles)):
         return {}
     found = {}

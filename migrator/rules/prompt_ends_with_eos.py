@@ -15,7 +15,7 @@ from migrator.wording import quoted, some
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     eos = checked.reading.role_id("eos")
-    # A BERT that was trained as a decoder frames every text, by design.
+    # A BERT that was trained as a decoder puts tokens around every text, by design.
     if not model_facts.is_decoder_only(checked.folder) or checked.reading.roles.get("sep"):
         return
     if loaders := [one.reader for one in checked.readings.working.values() if eos in one.automatic_ids.after]:

@@ -24,6 +24,7 @@ def build_release(source: Source, base: Tokenizer, always_portable: bool = False
     tokens, old, changes = source.tokens, base.tokens, changes_of(base, source.tokens)
     new_tokens = [token for text, token in tokens.tokens.items() if text not in old.tokens]
     cautions.refuse_byte_spellings(base, [token.content for token in new_tokens])
+    refusals.refuse_adding_absent_roles(old, tokens, changes.settings, source.name)
     refusals.refuse_broken_templates(tokens, source.name, by_name(old.settings.get("chat_template")))
     if changes.any or always_portable:
         release = _portable_release(source, base, changes)

@@ -79,8 +79,8 @@ def misreadings(
         reading, automatic_ids
     ):
         got_ids, wanted = ([*one.before, "TEXT", *one.after] for one in (reading.automatic_ids, automatic_ids))
-        framed = f"the class would frame a text as {' '.join(map(str, got_ids))}, not {' '.join(map(str, wanted))}"
+        cause = f"the class would encode a text as {' '.join(map(str, got_ids))}, not {' '.join(map(str, wanted))}"
         if list(map(len, reading.automatic_ids)) == list(map(len, automatic_ids)):
-            yield f"{framed} (keep the base's bos and eos and use `stop`, or give cls and sep the new tokens too)"
+            yield f"{cause} (keep the base's bos and eos and use `stop`, or give cls and sep the new tokens too)"
         else:
-            yield f"{framed} (see to `add_bos_token` and `add_eos_token` under `config`)"
+            yield f"{cause} (see to `add_bos_token` and `add_eos_token` under `config`)"

@@ -6,6 +6,7 @@ from migrator.errors import TokmigError
 from migrator.formats import names
 from migrator.formats.chat_templates import by_name
 from migrator.formats.folder import Folder
+from migrator.formats.jsontext import Json
 from migrator.model import TokenSet
 from migrator.readers.loading import load_error
 from migrator.readers.tokenizer import Tokenizer
@@ -24,6 +25,15 @@ def refuse_unknown_numbering(base: Tokenizer, tokens: TokenSet) -> None:
         if not classes.declared_name(base.folder):
             hint += f", or give `{names.CLASS}` under `config`"
         raise TokmigError(cause, base.folder.place, hint)
+
+
+def refuse_adding_absent_roles(old: TokenSet, new: TokenSet, changed_settings: Json, place: str) -> None:
+    """Only where the preset sets the flag or takes the role away. A base's own idle flag is no reason to refuse."""
+    for role in ("bos", "eos"):
+        flag = f"add_{role}_token"
+        if new.settings.get(flag) and role not in new.roles and (flag in changed_settings or role in old.roles):
+            hint = f"Give `{role}` a token under `roles`, or set `{flag}: false` under `config`"
+            raise TokmigError(f"`{flag}` is true, but there is no {role} token to add", place, hint)
 
 
 def refuse_unloadable(folder: Folder) -> None:
