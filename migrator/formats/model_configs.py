@@ -1,6 +1,7 @@
 """The token ids in `config.json` and `generation_config.json`."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from migrator.formats import names
 from migrator.formats.folder import Folder
@@ -16,6 +17,29 @@ _GENERATION_KEYS = """bos_token_id eos_token_id pad_token_id decoder_start_token
 def as_ids(value: Any) -> list[int]:
     items = value if isinstance(value, list) else [value]
     return [int(item) for item in items if type(item) is int or (type(item) is float and item.is_integer())]
+
+
+class NamedId(NamedTuple):
+    """A token id that a config gives a meaning. `section` is the keys above `key`, each with a dot after it."""
+
+    token_id: int
+    key: str
+    section: str
+
+
+def named_ids(config: Json, section: str = "") -> Iterator[NamedId]:
+    """At any depth, such as `image_token_index` and each of `eos_token_id`."""
+    for key, value in config.items():
+        if isinstance(value, dict):
+            yield from named_ids(value, f"{section}{key}.")
+        elif key.endswith(("_token_id", "_token_ids", "_token_index")):
+            yield from (NamedId(token_id, key, section) for token_id in as_ids(value))
+
+
+def ids_in_use(folder: Folder, except_for: str = "") -> set[int]:
+    """The ids that either config names, stop ids among them, under any key but `except_for`."""
+    configs = map(folder.json, (names.MODEL_CONFIG, names.GENERATION_CONFIG))
+    return {named.token_id for config in configs for named in named_ids(config) if named.key != except_for}
 
 
 def text_section(config: Json) -> str | None:

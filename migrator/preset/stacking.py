@@ -6,10 +6,9 @@ A parent is complete before its child begins, which is why `extends` never moves
 from collections.abc import Iterable, Iterator
 
 from migrator.errors import did_you_mean
-from migrator.formats import names
 from migrator.formats.chat_templates import by_name
 from migrator.formats.jsontext import Json
-from migrator.formats.model_configs import as_ids
+from migrator.formats.model_configs import ids_in_use
 from migrator.model import STANDARD_ROLES, TokenSet
 from migrator.preset import removal, roles, settings
 from migrator.preset.filling import fill
@@ -82,19 +81,9 @@ class Stack:
         specs += map(budget.counted, self._waiting_roles.values())
         in_use = {*self._before.stop, *(text for spec in specs for text in spec.texts())}
         templates = by_name({**self._before.settings, **self.settings}.get("chat_template"))
-        configs = (names.MODEL_CONFIG, names.GENERATION_CONFIG)
-        ids = {token_id for name in configs for token_id in _ids_in(self._base.folder.json(name))} if self._base else ()
+        ids = ids_in_use(self._base.folder) if self._base else ()
         fill_names = [layer.preset.fill for layer in layers if layer.preset.fill]
         return FreeSlots(self.numbering, fill_names, in_use, ids, "\n".join(templates.values()))
-
-
-def _ids_in(config: Json) -> Iterator[int]:
-    """The token ids that a model's config names, such as `image_token_index`."""
-    for key, value in config.items():
-        if isinstance(value, dict):
-            yield from _ids_in(value)
-        elif key.endswith(("_token_id", "_token_ids", "_token_index")):
-            yield from as_ids(value)
 
 
 def _add(numbering: Numbering, specs: list[Spec], slots: FreeSlots) -> None:

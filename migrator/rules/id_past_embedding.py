@@ -6,7 +6,6 @@ from typing import NamedTuple
 from migrator.compare.compatibility import is_reserved_slot
 from migrator.compare.proof import Allow
 from migrator.edits import declaring
-from migrator.edits.weights import size_keys
 from migrator.edits.weights.token_tensors import OTHER_MODALITY
 from migrator.formats import model_configs, names
 from migrator.formats.chat_templates import copies
@@ -50,8 +49,8 @@ def _table(checked: CheckedFolder) -> _Table | None:
 
 def _past(checked: CheckedFolder, rows: int) -> dict[str, int]:
     """A model that names a placeholder's id swaps it out before the lookup, or has a row for it past `vocab_size`."""
-    named = size_keys.named_ids(checked.folder.json(names.MODEL_CONFIG))
-    swapped = {token_id for token_id, number in named.items() if OTHER_MODALITY.search(number.key)}
+    named = model_configs.named_ids(checked.folder.json(names.MODEL_CONFIG))
+    swapped = {one.token_id for one in named if OTHER_MODALITY.search(one.key)}
     return {text: i for text, i in checked.reading.ids.items() if i >= rows and i not in swapped}
 
 
@@ -62,7 +61,7 @@ def _strays(checked: CheckedFolder, rows: int) -> list[str]:
         return []
     configs = [folder.json(name) for name in folder.files if name.endswith("config.json") and name != names.CONFIG]
     used_ids = {*reading.automatic_ids.before, *reading.automatic_ids.after, *model_configs.stop_ids(folder)}
-    used_ids.update(token_id for config in configs for token_id in size_keys.named_ids(config))
+    used_ids.update(named.token_id for config in configs for named in model_configs.named_ids(config))
     used = {*reading.roles.values(), *chat_of(checked).markers}
     prose = [template for templates in copies(folder).values() for template in templates.values()]
     prose += [value for config in (checked.config, *configs) for value in config.values() if isinstance(value, str)]
@@ -87,7 +86,9 @@ def _advice(checked: CheckedFolder, table: _Table, past: dict[str, int], length:
     advice = f"Nothing here uses {some_tokens(strays)}: remove with {_REMOVE}"
     reading = checked.reading
     taken = {*reading.roles.values(), *chat_of(checked).markers}
-    slots = (text for text, i in reading.ids.items() if i < table.rows and is_reserved_slot(text) and text not in taken)
+    used_ids = model_configs.ids_in_use(checked.folder)
+    unused = (text for text, i in reading.ids.items() if i < table.rows and i not in used_ids and text not in taken)
+    slots = filter(is_reserved_slot, unused)
     if len(past) == 1 and (slot := next(slots, None)):
         free = f"the free slot {quoted(slot)} (id {reading.ids[slot]})"
         advice += f". To keep the token, then give its name to {free} with `tokmig rename`"

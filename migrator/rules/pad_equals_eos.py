@@ -18,6 +18,7 @@ def _free_slot(checked: CheckedFolder) -> str | None:
     """One that is named for padding, if there is such."""
     reading, rows = checked.reading, model_configs.embedding_rows(checked.folder)
     in_use = "".join(text for templates in copies(checked.folder).values() for text in templates.values())
+    used_ids = model_configs.ids_in_use(checked.folder, except_for="pad_token_id")
     slots = [
         text
         for text, token_id in reading.ids.items()
@@ -25,6 +26,7 @@ def _free_slot(checked: CheckedFolder) -> str | None:
         and reading.table[token_id].special
         and (rows is None or token_id < rows)
         and text not in reading.roles.values()
+        and token_id not in used_ids
         and text not in in_use
     ]
     return min(slots, key=lambda text: "pad" not in text.lower(), default=None)

@@ -13,7 +13,7 @@ from migrator.edits.weights.starting_rows import StartingRows, starting_rows
 from migrator.edits.weights.token_tensors import OTHER_MODALITY
 from migrator.edits.weights.untrained import RowJudge
 from migrator.errors import TokmigError, from_os_error
-from migrator.formats import names
+from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.large_file import LargeFile, Span, StreamedFile
 from migrator.preset.source import Source
@@ -91,9 +91,9 @@ def _notes(embeddings: Embeddings, plan: StartingRows, added: int, release: Fold
         starts += ["their `init` words"] if plan.from_words else []
         yield f"new rows start from {' or '.join(starts)}; fine-tune the model to give them meaning"
     yield from plan.notes
-    for token_id, key in size_keys.named_ids(embeddings.config).items():
-        if token_id in plan.fresh and OTHER_MODALITY.search(key.key):
-            yield f"{quoted(plan.fresh[token_id])} has id {token_id}, which the model takes for its `{key}`"
+    for token_id, key, section in model_configs.named_ids(embeddings.config):
+        if token_id in plan.fresh and OTHER_MODALITY.search(key):
+            yield f"{quoted(plan.fresh[token_id])} has id {token_id}, which the model takes for its `{section}{key}`"
     last_text_id = release.json(names.GENERATION_CONFIG).get("no_timestamps_token_id")
     if type(last_text_id) is int and max(plan.fresh, default=0) > last_text_id:
         yield f"in `generate`, the model takes every id above {last_text_id} for a timestamp, the new ones too"

@@ -49,11 +49,6 @@ def limits(config: Json) -> list[Number]:
     return [number for number in numbers(config) if number.key in _LIMITS]
 
 
-def named_ids(config: Json) -> dict[int, Number]:
-    """The ids that the config gives a meaning, such as `image_token_id`."""
-    return {number.value: number for number in numbers(config) if number.key.endswith(("_token_id", "_token_index"))}
-
-
 def other_sizes(config: Json) -> set[int]:
     return {number.value for number in numbers(config) if number.key not in _LENGTHS and "token" not in number.key}
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from migrator.compare.compatibility import is_reserved_slot
-from migrator.edits.weights import size_keys
 from migrator.edits.weights.embeddings import Embeddings
 from migrator.edits.weights.untrained import RowJudge
 from migrator.errors import TokmigError
@@ -39,7 +38,7 @@ def starting_rows(
     spare = [i for i in range(rows) if i not in old_texts]
     untrained_slots = judge.untrained_slots(slots, spare)
     # The model has always run with these rows as they are. Padding's is blank by design.
-    in_use = _ids_in_use(base) | set(size_keys.named_ids(embeddings.config))
+    in_use = _ids_in_use(base) | {named.token_id for named in model_configs.named_ids(embeddings.config)}
     newly_used = _ids_in_use(release) - in_use
     idle = sorted(i for i in {*base.reading.ids.values(), *spare} - in_use if i < rows)
 
