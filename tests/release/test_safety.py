@@ -102,3 +102,21 @@ def test_the_proof_allows_only_what_the_preset_names(slip, make, preset, monkeyp
     monkeypatch.setattr(writing, "with_tokens", lambda *arguments: slip(real_writing(*arguments)))
     with pytest.raises(TokmigError, match="the proof failed"):
         generate(preset("tokens: ['<new>']"), base=base)
+
+
+@pytest.mark.parametrize(
+    "setting", ["model_max_length: 9", "padding_side: left", "truncation_side: left", "model_input_names: [input_ids]"]
+)
+def test_a_setting_that_splits_no_text_does_not_loosen_the_proof(setting, make, preset, monkeypatch):
+    slip = with_file_changed(f.TOKENIZER, b'"use_regex": true', b'"use_regex": false')
+    with_settings = writing.with_settings
+    monkeypatch.setattr(writing, "with_settings", lambda *arguments: slip(with_settings(*arguments)))
+    with pytest.raises(TokmigError, match="the proof failed"):
+        generate(preset(f"config: {{{setting}}}"), base=make(f.generic()))
+
+
+def test_a_class_that_would_change_the_vocabulary_is_refused(make, preset):
+    other_merges = {"vocab.json": f.byte_bpe()[f.TOKENIZER]["model"]["vocab"], "merges.txt": "#version: 0.2\nh e\n"}
+    base = make(f.generic({"unk_token": "<|endoftext|>"}, files=other_merges))
+    with pytest.raises(TokmigError, match="merges"):
+        generate(preset("config: {tokenizer_class: GPT2Tokenizer}"), base=base)

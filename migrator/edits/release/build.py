@@ -70,7 +70,7 @@ def _with_preset(start: Release, source: Source, base: Tokenizer, changes: Chang
         edit = renaming.renamed(edit, source.renames, "chat_template" not in changes.settings)
     before, automatic_ids = Tokenizer.of(edit.folder), AutomaticIds()
     folder = writing.with_settings(before.folder, changes.settings)
-    allowed = [*expectations.allowed_for_settings(changes.settings)]
+    allowed = [*expectations.allowed_for_settings(before, changes.settings)]
     if changes.tokens:
         refusals.refuse_unknown_numbering(before, tokens)
         notes += cautions.on_base(before)

@@ -11,22 +11,28 @@ from migrator.readers.post_processor import AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers import sources
 from migrator.readers.transformers.loader_reading import LoaderReading
+from migrator.readers.transformers.versions import LOADERS
 from migrator.wording import quoted
 
 # Settings that follow from the tokens, the roles and the list.
 _FROM_TOKENS = ("add_bos_token", "add_eos_token", "extra_ids", "list that the class sees", "padding")
+# Settings that have no part in how a text is split.
+_INERT = ("chat_template", "model_max_length", "padding_side", "truncation_side", "model_input_names")
 
 
-def allowed_for_settings(settings: Json) -> Iterator[Allow]:
+def allowed_for_settings(before: Tokenizer, settings: Json) -> Iterator[Allow]:
     """`settings` are the keys that the release writes into the config."""
     yield Allow(["setting"], rows=settings)
     if "chat_template" in settings:
         yield Allow(["template"])
-    if settings.keys() - {"chat_template"}:
+    if settings.keys() - _INERT:
         # A class builds its pipeline from its settings, and some take the language token from there.
         yield Allow(["pipeline", "matching", "automatic ids"])
     if names.CLASS in settings:
-        yield Allow(["setting", "newcomer", "vocabulary", "merges", "score"])
+        yield Allow(["setting", "newcomer"])
+        # Where a loader had no class for the base, what it made of the vocabulary was only a guess.
+        guessing = [loader for loader in LOADERS if loader not in before.readings.working]
+        yield Allow(["vocabulary", "merges", "score"], guessing)
 
 
 def allowed_for_tokens(before: Tokenizer, tokens: TokenSet) -> Iterator[Allow]:
