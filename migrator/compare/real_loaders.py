@@ -36,7 +36,8 @@ def ask(real: RealLoader, folders: Sequence[Folder], compatible: bool, notes: li
         rows.add("list", old["special"], new["special"])
         rows.add("token", *({f"id {i}": row for i, row in side["tokens"].items()} for side in (old, new)))
     if not rows:
-        notes.append(f"{label} agrees")
+        scope = " on the added tokens, and was asked about no others" if compatible else ""
+        notes.append(f"{label} agrees{scope}")
     return [difference._replace(loaders=(label,)) for difference in rows.differences()]
 
 

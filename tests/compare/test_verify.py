@@ -103,3 +103,10 @@ def test_compatible_allows_named_slots_and_appended_tokens(make, preset):
     ]
     rename(new, "<b>", "<z>")
     assert verify(old, new, compatible=True).differences == ["id 261: `<b>` became `<z>`"]
+
+
+def test_with_compatible_a_real_loader_vouches_only_for_the_added_tokens(make):
+    swapped = BASE[f.TOKENIZER]["model"]["vocab"] | {"!": 1, '"': 0}
+    result = verify(make(BASE), make(edited(f.TOKENIZER, "model", "vocab", swapped)), compatible=True, loaders=["4.57"])
+    assert result.differences
+    assert result.notes == ["real transformers 4.57 agrees on the added tokens, and was asked about no others"]
