@@ -10,6 +10,7 @@ from migrator.errors import FileError
 from migrator.formats import jsontext, names, spelling, table_spans
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
+from migrator.formats.model_type import model_type
 from migrator.formats.vocabulary import JsonVocabulary
 from migrator.model import Token
 
@@ -77,6 +78,10 @@ class TokenizerJson:
     @cached_property
     def vocabulary(self) -> JsonVocabulary:
         return JsonVocabulary(self._data, *self._spans["vocab"], self.place, self._spans.get("merges", (0, 0)))
+
+    @property
+    def model_type(self) -> str:
+        return model_type(self.document["model"], self.vocabulary.is_scored)
 
     @property
     def is_new_format(self) -> bool:

@@ -29,9 +29,8 @@ class Pipeline:
     def stated_in(cls, file: TokenizerJson) -> "Pipeline":
         def read() -> Pipeline:
             get, model = file.document.get, file.document["model"]
-            kind = "Unigram" if file.vocabulary.is_scored else "BPE" if "merges" in model else "WordPiece"
             options = {key: value for key, value in model.items() if key not in ("vocab", "merges")}
-            return cls(get("normalizer"), get("pre_tokenizer"), get("decoder"), {"type": kind} | options)
+            return cls(get("normalizer"), get("pre_tokenizer"), get("decoder"), {"type": file.model_type} | options)
 
         return file.remember("pipeline", read)
 

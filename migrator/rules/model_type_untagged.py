@@ -4,24 +4,14 @@ from collections.abc import Iterator
 
 from migrator.formats import names
 from migrator.formats.folder import Folder
-from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
-
-
-def _implied_type(file: TokenizerJson) -> str:
-    model = file.document["model"]
-    if "merges" in model:
-        return "BPE"
-    if file.vocabulary.is_scored:
-        return "Unigram"
-    return "WordPiece" if "continuing_subword_prefix" in model else "WordLevel"
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
     file = checked.tokenizer_json
     if file and "type" not in file.document["model"]:
-        implied = _implied_type(file)
+        implied = file.model_type
         evidence, advice = "`model` has no `type`", f"Write `{implied}`"
         if implied == "BPE":
             harm = "transformers.js 3 can skip the merges and give wrong ids, and `gguf`'s vocabulary readers raise"
@@ -33,7 +23,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 def fix(checked: CheckedFolder) -> Folder:
     file = checked.tokenizer_json
     assert file
-    return file.in_folder(checked.folder, {"model": {"type": _implied_type(file)} | file.document["model"]})
+    return file.in_folder(checked.folder, {"model": {"type": file.model_type} | file.document["model"]})
 
 
 RULE = Rule("tokenizer.json does not say which kind of model it holds", "warning", find, fix, order=29)

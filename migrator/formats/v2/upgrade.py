@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from migrator.formats.jsontext import Json
+from migrator.formats.model_type import model_type
 from migrator.formats.v2.stages import GPT2_WORDS, Inexpressible, joined, steps_of
 
 _ONLY_DIGITS = re.compile(r"(\[0-9\](\+|\{[0-9,]+\})?)+")
@@ -118,19 +119,10 @@ def _piece(item: Json, special_tokens: Json) -> Json:
 
 
 def _model(model: Json, is_byte_level: bool) -> Json:
-    kind = model.get("type") or _kind_of(model)
+    kind = model_type(model, has_scores=isinstance(model["vocab"], list))
     if is_byte_level and kind != "BPE":
         raise Inexpressible(f"a byte-level {kind} model")
     if kind != "BPE":
         return {"type": kind} | model
     merges: list[Any] = [merge.split(" ") if isinstance(merge, str) else merge for merge in model["merges"]]
     return {"type": kind, "byte_level": is_byte_level} | model | {"merges": merges}
-
-
-def _kind_of(model: Json) -> str:
-    """Old files leave the type out."""
-    if "merges" in model:
-        return "BPE"
-    if isinstance(model["vocab"], list):
-        return "Unigram"
-    return "WordPiece" if "continuing_subword_prefix" in model else "WordLevel"
