@@ -23,8 +23,6 @@ from migrator.wording import some
 # The keys of a model's or processor's config that name tokens, their ids or a template.
 _ABOUT_TOKENS = re.compile(r"(?!m(ax|in)_).*(token(s|_ids?|_index)?|_ids|_to_id|sequence_bias|chat_template)")
 
-_GENERATING = re.compile("CausalLM|LMHead|ConditionalGeneration|MTModel")
-
 Outcome = tuple[list[Difference], list[str]]
 
 
@@ -95,8 +93,8 @@ def _all_differences(old: Folder, new: Folder, before: Readings, after: Readings
 def _model_type_counts(old: Folder, new: Folder) -> bool:
     """It does where it supplies the stop ids that no file states, and where the second model no longer loads."""
     config = new.json(names.MODEL_CONFIG)
-    generates = _GENERATING.search(str(config.get("architectures") or "CausalLM"))
-    if generates and names.GENERATION_CONFIG not in new and "eos_token_id" not in model_configs.text_settings(new):
+    may_generate = model_configs.generates(new) is not False
+    if may_generate and names.GENERATION_CONFIG not in new and "eos_token_id" not in model_configs.text_settings(new):
         return True
     return _has_known_type(old) and not _has_known_type(new) and "auto_map" not in config
 

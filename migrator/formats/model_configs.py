@@ -1,5 +1,6 @@
 """The token ids in `config.json` and `generation_config.json`."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ _GENERATION_KEYS = """bos_token_id eos_token_id pad_token_id decoder_start_token
     forced_eos_token_id max_length min_length do_sample early_stopping num_beams temperature top_k top_p typical_p
     repetition_penalty length_penalty no_repeat_ngram_size encoder_no_repeat_ngram_size bad_words_ids
     num_return_sequences suppress_tokens begin_suppress_tokens forced_decoder_ids"""
+_GENERATING = re.compile("CausalLM|LMHead|Generation|Seq2Seq|EncoderDecoder|MTModel")
 
 
 def as_ids(value: Any) -> list[int]:
@@ -61,6 +63,21 @@ def embedding_rows(folder: Folder) -> int | None:
     section = text_section(config)
     rows = (config[section] if section else config).get("vocab_size")
     return rows if type(rows) is int and rows > 0 else None
+
+
+def architectures(folder: Folder) -> list[str]:
+    stated = folder.json(names.MODEL_CONFIG).get("architectures")
+    return [str(name) for name in stated] if isinstance(stated, list) else []
+
+
+def generates(folder: Folder) -> bool | None:
+    """Whether the model generates text. None where nothing says what the model is."""
+    classes = architectures(folder)
+    # A model with its own code may have any name, but `auto_map` says which Auto class loads it.
+    auto_map = folder.json(names.MODEL_CONFIG).get("auto_map")
+    if names.GENERATION_CONFIG in folder or _GENERATING.search(f"{classes} {auto_map}"):
+        return True
+    return False if classes else None
 
 
 def generation_settings(folder: Folder) -> Json:

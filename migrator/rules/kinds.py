@@ -3,11 +3,10 @@
 import re
 from enum import Enum
 
-from migrator.formats import names
+from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.gguf.folder import GgufFolder
 
-_GENERATES = re.compile("CausalLM|LMHead|Generation|Seq2Seq|EncoderDecoder|MTModel")
 _SPELLS_OUT = re.compile("ForCTC|^Vits")
 
 
@@ -27,14 +26,8 @@ MAY_GENERATE = frozenset({Kind.GENERATOR, Kind.ADAPTER, Kind.UNKNOWN})
 def kind_of(folder: Folder) -> Kind:
     if isinstance(folder, GgufFolder):
         return Kind.GGUF
-    model = folder.json(names.MODEL_CONFIG)
-    architectures = model.get("architectures")
-    classes = [str(name) for name in architectures] if isinstance(architectures, list) else []
-    if any(_SPELLS_OUT.search(name) for name in classes):
+    if any(_SPELLS_OUT.search(name) for name in model_configs.architectures(folder)):
         return Kind.SPEECH
-    # A model with its own code may have any name, but `auto_map` says which Auto class loads it.
-    if names.GENERATION_CONFIG in folder or _GENERATES.search(f"{classes} {model.get('auto_map')}"):
-        return Kind.GENERATOR
-    if classes:
-        return Kind.ENCODER
+    if (generates := model_configs.generates(folder)) is not None:
+        return Kind.GENERATOR if generates else Kind.ENCODER
     return Kind.ADAPTER if names.ADAPTER_CONFIG in folder else Kind.UNKNOWN

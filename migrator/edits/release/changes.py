@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from migrator.formats import names
+from migrator.formats import model_configs, names
 from migrator.formats.jsontext import Json
 from migrator.model import TokenSet
 from migrator.readers.tokenizer import Tokenizer
@@ -11,7 +11,6 @@ from migrator.readers.transformers import classes
 _INPUT_NAMES = "model_input_names"
 # What a class decides where the config is silent, and another class would decide otherwise.
 _OF_THE_CLASS = (_INPUT_NAMES, "padding_side")
-_GENERATING = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 
 
 class Changes(NamedTuple):
@@ -49,13 +48,15 @@ def _implied_settings(base: Tokenizer, tokens: TokenSet, changes_class: bool) ->
     present = base.reading.settings
     implied = {key: present[key] for key in _OF_THE_CLASS if key in present} if changes_class else {}
     # In 4.x the generic class returns token_type_ids, on which `model.generate(**inputs)` raises.
-    if "token_type_ids" in present.get(_INPUT_NAMES, ()) and _generates_text(base, tokens):
+    if "token_type_ids" in present.get(_INPUT_NAMES, ()) and _rejects_token_types(base, tokens):
         implied[_INPUT_NAMES] = [name for name in present[_INPUT_NAMES] if name != "token_type_ids"]
     return {key: value for key, value in implied.items() if key not in tokens.settings}
 
 
-def _generates_text(base: Tokenizer, tokens: TokenSet) -> bool:
-    architectures = base.folder.json(names.MODEL_CONFIG).get("architectures")
-    if isinstance(architectures, list) and architectures:
-        return str(architectures[0]).endswith(_GENERATING)
+def _rejects_token_types(base: Tokenizer, tokens: TokenSet) -> bool:
+    """A model that generates does, unless it has a table of them as BERT has."""
+    if model_configs.text_settings(base.folder).get("type_vocab_size"):
+        return False
+    if (generates := model_configs.generates(base.folder)) is not None:
+        return generates
     return "chat_template" in tokens.settings and "cls" not in tokens.roles
