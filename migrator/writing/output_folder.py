@@ -58,9 +58,9 @@ class OutputFolder:
             self.edit = self._fitted(_with_loose_files(contents.edit, contents.files), contents)
             files |= {name: file.data for name, file in self.edit.folder.files.items()}
             old = self.edit.original
-            places = {
-                name: os.path.join(old.place, name) for name in contents.streamed if name.split("/")[0] in old.others
-            }
+            # Weights, their shard index and the files beside them.
+            carried = [name for name in (*contents.files, *contents.streamed) if name.split("/")[0] in old.others]
+            places = {name: os.path.join(old.place, name) for name in carried}
             places |= {name: file.place for name, file in old.files.items()}
             modes = links.widest_modes(places, (old.place, *trees))
             if made_from := [modes[name] for name in old.files if name in modes]:

@@ -223,3 +223,12 @@ def test_words_that_the_base_cannot_spell_are_refused(grow):
     files = f.bert(files=m.model(m.tensors(len(f.word_piece()["vocab.txt"].split()))))
     with pytest.raises(TokmigError, match="no trained rows for `42`"):
         grow(files, "tokens: [{token: '<a>', init: '42'}]")
+
+
+def test_a_shard_index_that_links_out_of_the_model_is_not_copied(make, preset, tmp_path):
+    base = make(base_with(m.sharded(m.tensors())))
+    (base / INDEX).rename(tmp_path / "private.json")
+    (base / INDEX).symlink_to(tmp_path / "private.json")
+    with pytest.raises(TokmigError, match="outside the model's files"):
+        migrator.generate(preset(TWO_TOKENS), base=base, out=tmp_path / "out", weights=True)
+    assert not (tmp_path / "out").exists()

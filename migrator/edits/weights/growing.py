@@ -22,13 +22,12 @@ from migrator.wording import counted, quoted, some, some_tokens
 
 
 class Grown(NamedTuple):
-    """`files` and `streamed` go beside those of `edit.folder`. `copied_from` are the places that they are read from."""
+    """`files` and `streamed` go beside those of `edit.folder`."""
 
     edit: Edit
     files: dict[str, bytes]
     streamed: dict[str, StreamedFile]
     notes: list[str]
-    copied_from: list[str]
 
 
 def with_weights(source: Source, release: Edit) -> Grown:
@@ -55,9 +54,7 @@ def with_weights(source: Source, release: Edit) -> Grown:
     weights = GrownFiles(embeddings, plan, added, judge.blank_length)
     files, streamed = weights.index(), weights.streamed() | {name: _copy_of(file) for name, file in others.items()}
     notes = [*_notes(embeddings, plan, added, release.folder), *_left_behind(base.folder, {*files, *streamed})]
-    places = [base.folder.others[name].place for name in (*files, *checkpoint.files)]
-    places += [file.place for file in others.values()]
-    return Grown(_with_config(release, embeddings, added), files, streamed, notes, places)
+    return Grown(_with_config(release, embeddings, added), files, streamed, notes)
 
 
 def _with_config(release: Edit, embeddings: Embeddings, added: int) -> Edit:
