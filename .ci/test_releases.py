@@ -47,6 +47,7 @@ def test_a_release_on_a_real_sentencepiece_only_llama(preset, real):  # noqa: F8
 def test_every_sound_folder_comes_back_over_its_own_base():
     unsound = ("vocabulary-missing", "file-unreadable")
     sound = [result.path for result in check(SHARED / "corpus", select=unsound) if not result.findings]
+    assert len(sound) >= 50
     for folder in sound:
         Path("p.yaml").write_text(extract(folder), "utf-8")
         assert verify(folder, generate("p.yaml", out=Path(folder).name).path).differences == [], folder
