@@ -80,7 +80,9 @@ class Check:
         output = targets.builder("legacy" if source.tokens.unnumbered else "unified")(source)
         if names.CONFIG not in output.files:
             output.files[names.CONFIG] = jsontext.dump(dict(source.tokens.settings))
-        findings = runner.check_output(location.place, output.files, output.release, output.notes, self.rules)
+        findings = runner.check_output(
+            location.place, output.files, output.release, output.notes, output.model_notes, self.rules
+        )
         findings = [replace(finding, fix="no") for finding in findings]
         return Result(location.place, _status(findings), notes=output.notes, findings=findings)
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from migrator import targets as registry
-from migrator.edits.release.model_ids import MUST_GROW
+from migrator.edits.release.model_ids import MUST_GROW, ModelNotes
 from migrator.errors import TokmigError, WriteError
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder, same_bytes
@@ -53,13 +53,15 @@ def generate(
     if output.verdict:
         result.portable, result.readers = output.verdict.portable, output.verdict.readers
     if "unified" in wanted:
-        result.findings = check_output(directory, output.files, output.release, output.notes)
+        result.findings = check_output(directory, output.files, output.release, output.notes, output.model_notes)
     command = shlex.join(["generate", os.fspath(preset), *(["--weights"] if weights else [])])
     is_default = os.path.abspath(directory) == os.path.abspath(usual)
     contents = Contents(output.release, output.files, output.streamed, source.base.folder if source.base else None)
     written = Delivery(check, diff, command).generated(contents, result, force, is_default)
     if written and output.release and written.folder is not output.release.folder:
-        result.notes = _fitted_notes(result.notes, output.release.folder, written.folder, source.tokens.length)
+        result.notes = _fitted_notes(
+            result.notes, output.model_notes, output.release.folder, written.folder, source.tokens.length
+        )
     return result
 
 
@@ -67,11 +69,11 @@ def _text(path: PathLike | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
-def _fitted_notes(notes: list[str], planned: Folder, written: Folder, tokens: int) -> list[str]:
+def _fitted_notes(notes: list[str], on_base: ModelNotes, planned: Folder, written: Folder, tokens: int) -> list[str]:
     """The notes on the base's config.json do not hold where the destination has its own."""
     if same_bytes(planned.files.get(names.MODEL_CONFIG), written.files.get(names.MODEL_CONFIG)):
         return notes
-    notes = [note for note in notes if not note.startswith((MUST_GROW, f"{names.MODEL_CONFIG} now has"))]
+    notes = [note for note in notes if note not in on_base.lines]
     if (rows := model_configs.embedding_rows(written)) and rows < tokens:
         steps = f"call model.resize_token_embeddings({tokens}), save the model here, and run this command again"
         notes.append(f"{MUST_GROW} from {rows} to {tokens} rows: {steps}")
@@ -90,6 +92,8 @@ def _built(source: Source, wanted: list[str], templates: list[str]) -> Output:
         total.files |= output.files
         total.streamed |= output.streamed
         total.notes += output.notes
+        if output.release:
+            total.model_notes = output.model_notes
         total.release, total.verdict = total.release or output.release, total.verdict or output.verdict
     if source.renames and source.base and "unified" not in wanted and not {"legacy", "v5"}.isdisjoint(wanted):
         total.notes.append(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from migrator import rules
 from migrator.compare.proof import Allow, Edit
-from migrator.edits.release.model_ids import MUST_GROW
+from migrator.edits.release.model_ids import ModelNotes
 from migrator.errors import FileError, TokmigError, suggest
 from migrator.formats.folder import Folder
 from migrator.formats.gguf.folder import GgufFolder
@@ -123,6 +123,7 @@ def check_output(
     files: Mapping[str, bytes],
     release: Edit | None,
     notes: list[str],
+    model_notes: ModelNotes,
     names: Iterable[str] | None = None,
 ) -> list[Finding]:
     """Checks what `generate` makes. That the embeddings must grow, or that there is no base, is only a note."""
@@ -136,6 +137,6 @@ def check_output(
     found, broken = find(checked, names)
     if broken and not found:
         raise broken
-    if not any(note.startswith(MUST_GROW) for note in notes):
+    if not model_notes.must_grow:
         notes += [finding.message for finding in found if finding.rule == "id-past-embedding"]
     return [finding for finding in found if finding.rule != "id-past-embedding"]

@@ -7,6 +7,7 @@ from types import ModuleType
 
 from migrator.compare.portability import Verdict
 from migrator.compare.proof import Edit
+from migrator.edits.release.model_ids import ModelNotes
 from migrator.errors import TokmigError, UnknownIds, suggest
 from migrator.formats.large_file import StreamedFile
 from migrator.preset.source import TARGET_NAMES, Source
@@ -27,6 +28,8 @@ class Output:
     streamed: dict[str, StreamedFile] = field(default_factory=dict)
     # For a release that changes its base: whether all readers agree on it.
     verdict: Verdict | None = None
+    # Those of `notes` that are about the base's model.
+    model_notes: ModelNotes = field(default_factory=ModelNotes)
 
 
 def builder(name: str) -> Callable[[Source], Output]:

@@ -13,7 +13,7 @@ def build(source: Source) -> Output:
     if source.base:
         release = build_release(source, source.base)
         files = {name: file.data for name, file in release.edit.folder.files.items()}
-        return Output(files, release.notes, release.edit, verdict=release.verdict)
+        return Output(files, release.notes, release.edit, verdict=release.verdict, model_notes=release.model_notes)
     require_ids(source, "unified")
     tokens = source.tokens
     refuse_broken_templates(tokens, source.name, {})

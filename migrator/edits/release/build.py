@@ -87,4 +87,4 @@ def _with_preset(start: Release, source: Source, base: Tokenizer, changes: Chang
     edit = edit.then(folder, *allowed, expecting=expected)
     if changes.tokens:
         notes += cautions.on_automatic_ids(read_all(edit.folder), automatic_ids)
-    return Release(edit, notes + model_notes)
+    return Release(edit, notes + model_notes.lines, model_notes=model_notes)

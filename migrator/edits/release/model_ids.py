@@ -1,5 +1,7 @@
 """Keeps the ids in `generation_config.json` and `config.json` in step with a release's roles."""
 
+from typing import NamedTuple
+
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
@@ -12,6 +14,17 @@ MUST_GROW = "the model's embeddings must grow"
 _ALWAYS_STATED = ("bos", "eos", "pad")
 _ENDS = ("id", "index")
 _PROCESSORS = ("processor_config.json", "preprocessor_config.json")
+
+
+class ModelNotes(NamedTuple):
+    """What a release changed in its base's config.json, and how to grow the embeddings if they are too small."""
+
+    changed: tuple[str, ...] = ()
+    must_grow: str = ""
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.changed, *filter(None, [self.must_grow])]
 
 
 def _stated(new_ids: dict[str, int], settings: Json) -> dict[str, int]:
@@ -42,7 +55,7 @@ def _without_stop_ids(folder: Folder, removed: set[int]) -> Folder:
     return folder
 
 
-def with_ids(folder: Folder, old: TokenSet, source: Source) -> tuple[Folder, list[str]]:
+def with_ids(folder: Folder, old: TokenSet, source: Source) -> tuple[Folder, ModelNotes]:
     """The folder, and notes on what must be done to the model. config.json stays fit for the weights as they are.
 
     Where the same run grows the weights: every id is written, and `vocab_size` is left to that step.
@@ -91,14 +104,17 @@ def with_ids(folder: Folder, old: TokenSet, source: Source) -> tuple[Folder, lis
         if key == "pad_token_id" and present is not None:
             continue  # the weights were trained with that row as padding
         (now if grows or token_id < room else later)[key] = value
-    notes = [f"{names.MODEL_CONFIG} now has {key} {value}" for key, value in now.items() if settings.get(key) != value]
+    changed = [
+        f"{names.MODEL_CONFIG} now has {key} {value}" for key, value in now.items() if settings.get(key) != value
+    ]
+    must_grow = ""
     if not grows and (new.length > max(room, old.length) or (later and moved)):
         edits = some((f"{key} to {value}" for key, value in later.items()))
-        notes.append(
+        must_grow = (
             f"{MUST_GROW} from {room} to {new.length} rows: "
             f"call model.resize_token_embeddings({new.length}), then in {names.MODEL_CONFIG} set {edits}"
         )
-    return model_configs.with_model_ids(folder, now), notes
+    return model_configs.with_model_ids(folder, now), ModelNotes(tuple(changed), must_grow)
 
 
 def rows_for(base: Tokenizer, new: TokenSet) -> set[str]:

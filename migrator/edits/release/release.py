@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from migrator.compare.portability import Verdict
 from migrator.compare.proof import Edit
+from migrator.edits.release.model_ids import ModelNotes
 
 
 @dataclass
@@ -13,3 +14,5 @@ class Release:
     edit: Edit
     notes: list[str] = field(default_factory=list)
     verdict: Verdict | None = None
+    # Those of `notes` that are about the base's model.
+    model_notes: ModelNotes = field(default_factory=ModelNotes)
