@@ -41,7 +41,9 @@ class Check:
         runner.chosen(self.select, self.ignore)
         paths = as_list(paths)
         # With the paths, the write path can see folders that link to a file which a fix changes.
-        job = dataclasses.replace(self, delivery=dataclasses.replace(self.delivery, trees=tuple(paths)))
+        job = dataclasses.replace(
+            self, delivery=dataclasses.replace(self.delivery, command="check --fix", trees=tuple(paths))
+        )
         for are_presets, group in groupby(paths, _is_preset):
             if are_presets:
                 yield from (attempt(self._of_preset, Location(path)) for path in group)

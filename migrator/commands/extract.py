@@ -1,6 +1,7 @@
 """`tokmig extract`."""
 
 import os
+from dataclasses import replace
 
 from migrator.compare import proof
 from migrator.locations.locate import HUB, PathLike, locate_one
@@ -51,4 +52,4 @@ def _essence(tokens: TokenSet) -> dict[str, object]:
 
 
 def save(text: str, out: str, force: bool, delivery: Delivery) -> Result:
-    return delivery.save(out, text, Result(out, "extracted"), force)
+    return replace(delivery, command="extract").save(out, text, Result(out, "extracted"), force)

@@ -23,7 +23,7 @@ def rename(
     path: PathLike, old: str, new: str, *, special: bool | None = None, check: bool = False, diff: bool = False
 ) -> Result:
     """Gives a token new text and keeps its id, in every file. `special` of None keeps an added token's flag."""
-    location, delivery = locate_one(path), Delivery(check, diff)
+    location, delivery = locate_one(path), Delivery(check, diff, "rename")
     with delivery.holding(location.directory):
         tokenizer = Tokenizer.of(location.open())
         _refuse_bad_names(tokenizer, old, new)

@@ -135,14 +135,8 @@ class Delivery:
         _refuse_config_beside_adapter(plan)
         self.described(plan, result)
         if self.writes:
-            result.notes += self.writer.apply(plan, self.command or _command_behind(result))
+            result.notes += self.writer.apply(plan, self.command)
         return result
-
-
-def _command_behind(result: Result) -> str:
-    return (
-        "check --fix" if result.fixed else {"renamed": "rename", "extracted": "extract"}.get(result.status, "migrate")
-    )
 
 
 def _refuse_config_beside_adapter(plan: Plan) -> None:
