@@ -10,7 +10,7 @@ from migrator.readers.lone_file import LONE_FILE
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.families import VERIFIED
 from migrator.readers.transformers.reader import read_all
-from migrator.readers.transformers.versions import SLOW, by_name
+from migrator.readers.transformers.versions import REFERENCES, SLOW, by_name
 from migrator.wording import quoted, some, some_tokens
 
 _MOST_IDS_SHOWN = 12
@@ -64,7 +64,8 @@ def obstacle_to(folder: Folder, verdict: Verdict) -> str:
     if classes.has_own_code(folder):
         return f"the repository has tokenizer code of its own, which tokmig never runs; {symptom}"
     if reference is None:
-        return f"there is no reading to keep: {symptom}"
+        usual = next((one for one in verdict.disagreements if one.reader == REFERENCES[4].name), first)
+        return f"there is no reader for the others to agree with: {usual.reader} {usual.detail}"
     if reference.cls.name not in VERIFIED:
         return f"tokmig cannot try {reference.cls.name}"
     if not reference.can_be_stated:
