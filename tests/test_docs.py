@@ -64,9 +64,9 @@ def test_the_readmes_commands_run():
     shutil.copytree(ROOT / "examples", "examples")
     shutil.copytree(ROOT / "examples", "models")
     commands = re.findall(
-        r"(?:^|\.venv/bin/)(tokmig (?:migrate|check|generate|rename|verify) .*)", PAGES["README.md"], re.M
+        r"(?:^|\.venv/bin/)(tokmig (?:migrate|check|generate|rename|verify|undo) .*)", PAGES["README.md"], re.M
     )
-    assert len(commands) == 7 and all(map(shell, commands))
+    assert len(commands) == 8 and all(map(shell, commands))
 
 
 def test_the_rules_page_matches_the_registry():
