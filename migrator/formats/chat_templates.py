@@ -4,6 +4,7 @@ import codecs
 from typing import Any
 
 from migrator.formats import jsontext, names
+from migrator.formats.failed_downloads import refuse_stand_in
 from migrator.formats.folder import File, Folder
 from migrator.formats.gguf.folder import GgufFolder
 from migrator.formats.jsontext import Json
@@ -20,6 +21,7 @@ def template_files(folder: Folder) -> dict[str, str]:
 
 
 def template_text(file: File) -> str:
+    refuse_stand_in(file)
     return jsontext.with_plain_line_ends(file.text)
 
 

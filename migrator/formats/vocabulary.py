@@ -12,6 +12,7 @@ import msgspec
 from migrator import limits
 from migrator.errors import FileError
 from migrator.formats import jsontext
+from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File, same_bytes
 from migrator.model import Token
 
@@ -248,10 +249,7 @@ class LineVocabulary(Vocabulary):
 
     def __init__(self, file: File) -> None:
         super().__init__()
-        text = _as_loaders_read(file)
-        if not text.strip():
-            raise FileError("the file is empty", f"{file.place}:1", "Download or copy it again")
-        self._lines = "\n" + text.removesuffix("\n") + "\n"
+        self._lines = "\n" + _as_loaders_read(file).removesuffix("\n") + "\n"
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -274,6 +272,7 @@ def _halves(merge: str) -> Merge:
 
 def _as_loaders_read(file: File) -> str:
     """They take a byte-order mark for text, so it becomes part of the first line."""
+    refuse_failed_download(file)
     mark = "\ufeff" if file.data.startswith(codecs.BOM_UTF8) else ""
     return mark + jsontext.with_plain_line_ends(file.text)
 

@@ -8,6 +8,7 @@ from migrator import resources
 from migrator.errors import PresetError, suggest
 from migrator.formats import names
 from migrator.formats.chat_templates import by_name, inline_template, template_text
+from migrator.formats.failed_downloads import refuse_empty
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.preset.layers import Layer
@@ -85,4 +86,6 @@ def _chat_template(value: str, layer: Layer, name: str = "") -> str:
     if not (path.endswith((".jinja", ".j2", ".jinja2")) and os.path.isfile(path)):
         cause = f"{quoted(value)} is no built-in template, .jinja file or Jinja text"
         raise PresetError(cause, layer.place("chat_template", name), suggest(value, built_in))
-    return template_text(File.at(path, names.TEMPLATE))
+    file = File.at(path, names.TEMPLATE)
+    refuse_empty(file)
+    return template_text(file)

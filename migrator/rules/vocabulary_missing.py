@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from migrator.errors import FileError
-from migrator.formats import jsontext, names, sentencepiece_model
+from migrator.formats import names, sentencepiece_model
+from migrator.formats.failed_downloads import refuse_failed_download, refuse_pointer
 from migrator.formats.folder import File
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
@@ -57,8 +58,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 
 
 def _read_whole(file: File, checked: CheckedFolder) -> None:
-    if file.is_pointer:
-        raise jsontext.pointer_error(file.place)
+    refuse_pointer(file)
     if file.name == names.TOKENIZER:
         parsed = file.parsed(TokenizerJson)
         _ = parsed.added, stated_automatic_ids(parsed)
@@ -68,14 +68,21 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
         file.parsed(json_vocabulary)
     elif file.name == names.VOCAB_TXT:
         file.parsed(LineVocabulary)
-    elif file.name == names.MERGES and names.TOKENIZER not in checked.folder:
-        # Python-only classes each have a format of their own for this file.
-        best = checked.readings.best
-        is_usual = best and best.verified and best.cls.rust and best.knows_vocabulary
-        if best and is_usual and (cause := broken_merge(file.parsed(merges_of), best.vocabulary.ids)):
+    elif file.name == names.MERGES:
+        refuse_failed_download(file)
+        if (ids := _ids_to_merge(checked)) and (cause := broken_merge(file.parsed(merges_of), ids)):
             raise FileError(cause, file.place)
     elif sentencepiece_model.is_piece_model(file):
         file.parsed(SentencePieceModel)
+
+
+def _ids_to_merge(checked: CheckedFolder) -> dict[str, int]:
+    """The vocabulary that merges.txt must fit. Python-only classes each have a format of their own for that file."""
+    with suppress(FileError):  # the fault of another file, which is reported for that one
+        best = None if names.TOKENIZER in checked.folder else checked.readings.best
+        if best and best.verified and best.cls.rust and best.knows_vocabulary:
+            return best.vocabulary.ids
+    return {}
 
 
 RULE = Rule("the class needs a vocabulary and it is absent, cut off or a Git LFS pointer", "error", find, order=12)

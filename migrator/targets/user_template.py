@@ -3,6 +3,7 @@
 import os
 
 from migrator.formats import jsontext, spelling
+from migrator.formats.failed_downloads import refuse_empty, refuse_pointer
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
 from migrator.preset.source import Source
@@ -31,8 +32,10 @@ def context_of(source: Source) -> Json:
 
 def build(source: Source, path: str) -> Output:
     name = os.path.basename(path)
-    template = File.at(path, name).text
-    (text,) = render(template, [context_of(source)], path, tokens=len(source.tokens.tokens))
+    file = File.at(path, name)
+    refuse_pointer(file)
+    refuse_empty(file)
+    (text,) = render(file.text, [context_of(source)], path, tokens=len(source.tokens.tokens))
     if isinstance(text, TemplateError):
         raise text
     stem, suffix = os.path.splitext(name)

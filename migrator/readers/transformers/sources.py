@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from migrator.formats import names
+from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import with_plain_line_ends
 from migrator.formats.ranks import tekken_ranks, tiktoken_ranks
@@ -121,6 +122,7 @@ class _MergedInPython(Deferred):
 
     @cached_property
     def merges(self) -> list[Merge]:
+        refuse_failed_download(self._merges_file)
         lines = self._taken(with_plain_line_ends(self._merges_file.text).split("\n"))
         return list(dict.fromkeys(line.strip().partition(" ")[::2] for line in lines))
 
