@@ -113,9 +113,12 @@ class Deferred(Vocabulary):
         return self._file.parsed(self._parser).ids
 
     def is_copy_of(self, other: Vocabulary) -> bool:
-        return isinstance(other, Deferred) and all(
-            map(same_bytes, (self._file, self._merges), (other._file, other._merges))
+        if not (isinstance(other, Deferred) and same_bytes(self._file, other._file)):
+            return False
+        is_read_alike = self._parser is other._parser or (
+            self._file.parsed(self._parser) is self._file.parsed(other._parser)
         )
+        return is_read_alike and same_bytes(self._merges, other._merges)
 
     def id_of(self, text: str) -> int | None:
         return self._file.parsed(self._parser).id_of(text)
@@ -175,7 +178,7 @@ class JsonVocabulary(Vocabulary):
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             jsontext.explain(data, self._place)
             raise FileError(f"`model.merges` is malformed ({error})", self._place) from None
-        return [_halves(merge) if isinstance(merge, str) else merge for merge in merges]
+        return [halves(merge) if isinstance(merge, str) else merge for merge in merges]
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -247,9 +250,10 @@ class JsonVocabulary(Vocabulary):
 class LineVocabulary(Vocabulary):
     """`vocab.txt`: a token a line."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, text: str | None = None) -> None:
+        """`text` is for a reader that makes other lines of the file than Python does."""
         super().__init__()
-        self._lines = "\n" + _as_loaders_read(file).removesuffix("\n") + "\n"
+        self._lines = "\n" + (_as_loaders_read(file) if text is None else text).removesuffix("\n") + "\n"
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -264,17 +268,21 @@ class LineVocabulary(Vocabulary):
         return None if at < 0 else self._lines.count("\n", 0, at)
 
 
-def _halves(merge: str) -> Merge:
+def halves(merge: str) -> Merge:
     """With a second space, `tokenizers` refuses the merge, so it must not pass for any pair."""
     left, _, right = merge.partition(" ")
     return (merge, "") if " " in right else (left, right)
 
 
-def _as_loaders_read(file: File) -> str:
-    """They take a byte-order mark for text, so it becomes part of the first line."""
+def marked_text(file: File) -> str:
+    """Loaders take a byte-order mark for text, so it becomes part of the first line."""
     refuse_failed_download(file)
     mark = "\ufeff" if file.data.startswith(codecs.BOM_UTF8) else ""
-    return mark + jsontext.with_plain_line_ends(file.text)
+    return mark + file.text
+
+
+def _as_loaders_read(file: File) -> str:
+    return jsontext.with_plain_line_ends(marked_text(file))
 
 
 def json_vocabulary(file: File) -> Vocabulary:

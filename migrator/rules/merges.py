@@ -18,7 +18,12 @@ def is_merge_of(left: str, right: str, ids: Mapping[str, int], prefix_length: in
 def broken_merge(merges: list[Merge], ids: Mapping[str, int], prefix_length: int = 0) -> str | None:
     for left, right in merges:
         if not is_merge_of(left, right, ids, prefix_length):
-            return f"the merge {quoted(f'{left} {right}'.strip())} is cut off, or not of two tokens of the vocabulary"
+            line = f"{left} {right}" if right else left
+            if not line.strip():
+                return "one of the merges is blank"
+            if line != line.strip(" "):
+                return f"the merge {quoted(line)} has a space too many"
+            return f"the merge {quoted(line)} is cut off, or not of two tokens of the vocabulary"
     return None
 
 

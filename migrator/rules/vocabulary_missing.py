@@ -7,9 +7,10 @@ from migrator.errors import FileError
 from migrator.formats import names, sentencepiece_model
 from migrator.formats.failed_downloads import refuse_failed_download, refuse_pointer
 from migrator.formats.folder import File
+from migrator.formats.library_lines import library_merges
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
+from migrator.formats.vocabulary import LineVocabulary, json_vocabulary
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers import classes
@@ -70,7 +71,7 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
         file.parsed(LineVocabulary)
     elif file.name == names.MERGES:
         refuse_failed_download(file)
-        if (ids := _ids_to_merge(checked)) and (cause := broken_merge(file.parsed(merges_of), ids)):
+        if (ids := _ids_to_merge(checked)) and (cause := broken_merge(file.parsed(library_merges), ids)):
             raise FileError(cause, file.place)
     elif sentencepiece_model.is_piece_model(file):
         file.parsed(SentencePieceModel)

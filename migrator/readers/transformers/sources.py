@@ -8,6 +8,7 @@ from migrator.formats import names
 from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import with_plain_line_ends
+from migrator.formats.library_lines import library_merges, library_vocabulary
 from migrator.formats.ranks import tekken_ranks, tiktoken_ranks
 from migrator.formats.sentencepiece_model import SentencePieceModel, is_tiktoken
 from migrator.formats.tokenizer_json import TokenizerJson
@@ -83,15 +84,16 @@ def vocabulary_in(folder: Folder, call: Call) -> Vocabulary | None:
     if (found := family.own_vocabulary(folder, call)) is not None:
         return found
     own = [name for name in own_files(folder, call) if name in folder]
+    by_library = cls.rust and call.loader.generation == 5
     for name in any_vocabulary(folder) if _stands_in(cls) else sorted(own, key=lambda name: name != names.VOCAB_JSON):
         file = folder[name]
         if name in (names.VOCAB_JSON, "vocab-src.json"):
             merges = folder.files.get(names.MERGES) if names.MERGES in own or _stands_in(cls) else None
             if merges and cls.rust and cls.slow:
                 return _MergedInPython(file, merges, family.merge_lines)
-            return Deferred(file, json_vocabulary, merges)
+            return _MergedInLibrary(file, merges) if merges and by_library else Deferred(file, json_vocabulary, merges)
         if name in (names.VOCAB_TXT, "prophetnet.tokenizer"):
-            return Deferred(file, LineVocabulary)
+            return Deferred(file, library_vocabulary if by_library else LineVocabulary)
         if name == names.TEKKEN:
             return file.parsed(tekken_ranks)
         if name.endswith(".tiktoken") or (
@@ -111,6 +113,19 @@ def pieces_for(file: File, call: Call) -> PieceVocabulary:
         is_generic = cls is classes.generic(loader) and loader.follows_piece_model
         order = "score" if loader.generation == 4 else "ordinary score" if is_generic else "id"
     return PieceVocabulary(file, family_of(cls).piece_layout(call), order)
+
+
+class _MergedInLibrary(Deferred):
+    def __init__(self, file: File, merges: File) -> None:
+        super().__init__(file, json_vocabulary, merges)
+        self._merges_file = merges
+
+    @property
+    def merges(self) -> list[Merge]:
+        return self._merges_file.parsed(library_merges)
+
+    def is_copy_of(self, other: Vocabulary) -> bool:
+        return isinstance(other, _MergedInLibrary) and super().is_copy_of(other)
 
 
 class _MergedInPython(Deferred):
