@@ -10,6 +10,7 @@ import msgspec
 from migrator import limits
 from migrator.errors import FileError, LimitError
 from migrator.formats import jsontext
+from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File
 from migrator.formats.vocabulary import Merge, Vocabulary, by_position
 
@@ -51,21 +52,27 @@ class RankedVocabulary(Vocabulary):
         ]
 
 
-def _spelt(encoded: bytes | str) -> str:
-    return base64.b64decode(encoded).decode("latin-1").translate(_BYTE_LETTERS)
+def _spelt(token: bytes) -> str:
+    return token.decode("latin-1").translate(_BYTE_LETTERS)
+
+
+def _rank_lines(file: File) -> dict[bytes, int]:
+    """Lines of base64 bytes and their rank. Like tiktoken, this passes over empty lines, but not over one of spaces."""
+    refuse_failed_download(file)
+    ranks = {}
+    for number, line in enumerate(file.utf8.splitlines(), 1):
+        if line:
+            try:
+                piece, rank = line.split()
+                ranks[base64.b64decode(piece)] = int(rank)
+            except (ValueError, binascii.Error):
+                cause = "this is not a tiktoken rank line" if line.strip() else "tiktoken refuses a line of spaces"
+                raise FileError(cause, f"{file.place}:{number}") from None
+    return ranks
 
 
 def tiktoken_ranks(file: File) -> RankedVocabulary:
-    """Lines of base64 bytes and their rank."""
-    ranks = {}
-    for number, line in enumerate(file.utf8.splitlines(), 1):
-        if line.strip():
-            try:
-                piece, rank = line.split()
-                ranks[_spelt(piece)] = int(rank)
-            except (ValueError, binascii.Error):
-                raise FileError("this is not a tiktoken rank line", f"{file.place}:{number}") from None
-    return RankedVocabulary(ranks, TIKTOKEN_PATTERN)
+    return RankedVocabulary({_spelt(token): rank for token, rank in _rank_lines(file).items()}, TIKTOKEN_PATTERN)
 
 
 class _TekkenConfig(msgspec.Struct):
@@ -95,7 +102,8 @@ def tekken_ranks(file: File) -> RankedVocabulary:
         named = _named(tekken.special_tokens)
         count = max(tekken.config.default_num_special_tokens or 0, len(named))
         size = tekken.config.default_vocab_size
-        texts = [_spelt(token.token_bytes) for token in tekken.vocab[: None if size is None else size - count]]
+        used = tekken.vocab[: None if size is None else size - count]
+        texts = [_spelt(base64.b64decode(token.token_bytes)) for token in used]
     except (ValueError, RecursionError) as error:
         jsontext.explain(file.utf8, file.place)
         raise FileError(f"this is not Mistral's tokenizer format ({error})", file.place) from None

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -13,11 +14,15 @@ from migrator.formats.sentencepiece_schema import message_class
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 _BPE = 2
+_RANK_LINE = re.compile(r"\s*[A-Za-z0-9+/=]+[ \t]+\d+[ \t]*[\r\n]")
 
 
 def is_tiktoken(file: File) -> bool:
     """Llama 3 ships tiktoken ranks under SentencePiece's usual file name."""
-    return file.name.endswith(".tiktoken") or re.match(rb"[A-Za-z0-9+/=]+ \d+\r?\n", file.data) is not None
+    if file.name.endswith(".tiktoken"):
+        return True
+    start = file.data[:4096]
+    return _RANK_LINE.match(start.decode(json.detect_encoding(start), "replace")) is not None
 
 
 def is_piece_model(file: File) -> bool:

@@ -14,6 +14,8 @@ from migrator.formats.sentencepiece_model import is_tiktoken
 
 PRESET, GGUF = "preset", "gguf"
 _PRESET_KEYS = ("roles", "tokens", "base", "extends", "rename", "first_id", "wrap")
+# Text can start like this too, after a blank line, but has none of the control bytes that follow here.
+_PIECE_MODEL = re.compile(rb"\n.\n.{0,128}[\x00-\x08\x0e-\x1f]", re.DOTALL)
 
 
 def is_gguf(path: str) -> bool:
@@ -32,7 +34,7 @@ def format_of(path: str) -> str:
     if is_yaml and os.path.getsize(path) > limits.PRESET_BYTES:
         return PRESET
     file = File.at(path, names.TOKENIZER)
-    if not is_yaml and (re.match(rb"\n.\n", file.data, re.DOTALL) or is_tiktoken(file)):
+    if not is_yaml and (_PIECE_MODEL.match(file.data) or is_tiktoken(file)):
         return names.SENTENCEPIECE
     try:
         found = _of_json(file.json)
