@@ -139,6 +139,8 @@ def _worded(aspect: str, key: Any, old: Any, new: Any) -> Difference:
             return told(f"{aspect} of {quoted(key)}", _shown, "none")
     if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > 160:
         old, new = _excerpts(old, new)
+    if isinstance(old, str) != isinstance(new, str) and _shown(old) == _shown(new):  # such as 64 and "64"
+        old, new = (json.dumps(value) if isinstance(value, str) else value for value in (old, new))
     return told(visible(str(key)), _shown, "unset")
 
 

@@ -22,6 +22,11 @@ class Kind(Enum):
     OTHER = auto()
 
 
+def is_utf16_lines(file: File) -> bool:
+    """Whether this is a vocabulary, merges or ranks in lines, saved as UTF-16."""
+    return file.is_utf16 and kind_of(file) in (Kind.LINES, Kind.MERGES, Kind.RANKS)
+
+
 def kind_of(file: File) -> Kind:
     name = file.name
     if _TOKENIZER.fullmatch(name):

@@ -1,5 +1,6 @@
 """A tokenizer folder, read on demand, on which changes can be tried without touching the disk."""
 
+import codecs
 import os
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
@@ -71,6 +72,11 @@ class File:
     def is_plain_utf8(self) -> bool:
         """False for a byte-order mark or UTF-16, which tokmig reads and the loaders do not."""
         return not self.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) and 0 not in self.data[:4]
+
+    @property
+    def is_utf16(self) -> bool:
+        """Unlike a byte-order mark, this stops a loader in any kind of file."""
+        return not (self.is_plain_utf8 or self.data.startswith(codecs.BOM_UTF8))
 
     @property
     def utf8(self) -> bytes:

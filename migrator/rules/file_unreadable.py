@@ -5,11 +5,20 @@ from collections.abc import Iterator
 from migrator.compare.proof import Allow, Aspect
 from migrator.errors import FileError
 from migrator.formats import names, spelling
+from migrator.formats.file_kinds import is_utf16_lines
 from migrator.formats.folder import Changes, File, Folder
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Fix, Problem, Rule, evidence_of
 
-_JSON = (names.CONFIG, names.MAP, names.ADDED, names.MODEL_CONFIG, names.GENERATION_CONFIG, names.PROCESSOR_TEMPLATE)
+_JSON = (
+    names.CONFIG,
+    names.MAP,
+    names.ADDED,
+    names.MODEL_CONFIG,
+    names.GENERATION_CONFIG,
+    names.PROCESSOR_TEMPLATE,
+    names.ADAPTER_CONFIG,
+)
 _PARSERS = {
     names.CONFIG: (spelling.declarations_of, spelling.decoder_of),
     names.MAP: (spelling.declarations_of,),
@@ -19,13 +28,16 @@ _PARSERS = {
 _MARK_IS_TEXT: dict[str, tuple[Aspect, ...]] = {
     names.VOCAB_TXT: ("vocabulary", "id", "role", "automatic ids", "matching", "flags"),
     names.MERGES: ("merges",),
-    names.TEMPLATE: ("template",),
 }
 
 
 def _badly_encoded(folder: Folder) -> list[File]:
-    texts = (*_JSON, names.TOKENIZER, names.VOCAB_JSON, names.VOCAB_TXT, names.MERGES, names.TEMPLATE)
-    return [folder[name] for name in texts if name in folder and not folder[name].is_plain_utf8]
+    texts = (*_JSON, names.TOKENIZER, names.VOCAB_JSON, names.VOCAB_TXT, names.MERGES, names.TEKKEN)
+    templates = [name for name in folder.files if name.endswith(".jinja")]
+    found = [folder[name] for name in (*texts, *templates) if name in folder and not folder[name].is_plain_utf8]
+    # tiktoken passes over a byte-order mark.
+    ranks = folder.files.get(names.SENTENCEPIECE)
+    return [*found, ranks] if ranks and is_utf16_lines(ranks) else found
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
@@ -54,6 +66,8 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 def fix(checked: CheckedFolder) -> Fix:
     saved: Changes = {file.name: file.utf8 for file in _badly_encoded(checked.folder)}
     allowed = [Allow(aspects) for name, aspects in _MARK_IS_TEXT.items() if name in saved]
+    if any(name.endswith(".jinja") for name in saved):
+        allowed.append(Allow(["template"]))
     return Fix(checked.folder.with_changes(saved), allowed)
 
 

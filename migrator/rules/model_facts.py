@@ -1,14 +1,12 @@
 """What config.json, and the files beside it, say of the model that a tokenizer feeds."""
 
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
-import msgspec
-
 from migrator import limits
+from migrator.errors import FileError
 from migrator.formats import model_configs, names
-from migrator.formats.folder import Folder
+from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
 
 SENTENCE_CONFIG = "sentence_bert_config.json"
@@ -81,17 +79,27 @@ def position_limit(folder: Folder) -> LengthLimit | None:
     return LengthLimit(tokens, source, is_hard=is_gpt or has_position_table(folder))
 
 
-class _SentenceConfig(msgspec.Struct):
-    max_seq_length: int
+def _sentence_length(folder: Folder) -> int | None:
+    """A file that is broken raises, since the model's own limit in its place could be far too high."""
+    if (file := folder.others.get(SENTENCE_CONFIG)) is None:
+        return None
+    try:
+        with file.open() as stream:
+            data = stream.read(limits.MEGABYTE)
+    except OSError:
+        return None
+    stated = File(SENTENCE_CONFIG, file.place, data).json.get("max_seq_length")
+    lengths = model_configs.as_ids(stated)
+    if stated is not None and not lengths:
+        raise FileError("`max_seq_length` must be a whole number", file.place, "Write it without quotes")
+    return lengths[0] if lengths and lengths[0] > 0 else None
 
 
 def length_limit(folder: Folder) -> LengthLimit | None:
     """The length at which inputs should be cut: sentence-transformers' own, or else the model's."""
     positions = position_limit(folder)
-    if SENTENCE_CONFIG in folder.others:
-        with suppress(OSError, msgspec.DecodeError), folder.others[SENTENCE_CONFIG].open() as stream:
-            tokens = msgspec.json.decode(stream.read(limits.MEGABYTE), type=_SentenceConfig).max_seq_length
-            if tokens > 0 and (positions is None or tokens <= positions.tokens):
-                source = f"`max_seq_length` in {SENTENCE_CONFIG}"
-                return LengthLimit(tokens, source, is_hard=positions is not None and positions.is_hard)
+    tokens = _sentence_length(folder)
+    if tokens and (positions is None or tokens <= positions.tokens):
+        source = f"`max_seq_length` in {SENTENCE_CONFIG}"
+        return LengthLimit(tokens, source, is_hard=positions is not None and positions.is_hard)
     return positions

@@ -34,6 +34,9 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     try:
         for checkpoint in filter(None, [model_checkpoint(folder), adapter_checkpoint(folder)]):
             _read_headers(checkpoint, folder.place.startswith(HUB))
+            if checkpoint.index and not checkpoint.index.is_plain_utf8:
+                evidence = "the file has a byte-order mark or is UTF-16"
+                yield Problem(checkpoint.index.name, evidence, "The model does not load", "Save it as plain UTF-8")
     except NoShards:
         return  # only the JSON files were downloaded
     except HubError as error:

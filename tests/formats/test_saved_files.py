@@ -1,11 +1,13 @@
 """Files as people save them give the result of a clean file, or a message that names the cause."""
 
 import base64
+import json
 
 import pytest
 
-from migrator import TokmigError, migrate, show
+from migrator import TokmigError, check, migrate, show, verify
 from tests import folders as f
+from tests.weights import models
 
 PIECES = [*(bytes([byte]) for byte in range(256)), b"he"]
 RANKS = "".join(f"{base64.b64encode(piece).decode()} {rank}\n" for rank, piece in enumerate(PIECES))
@@ -36,3 +38,59 @@ def test_ranks_that_tiktoken_cannot_use(text, cause, make):
 
 def test_json_after_a_blank_line_is_no_sentencepiece_model(preset):
     assert show(preset('\n{\n"first_id": 7, "tokens": ["<a>"]}', "p.json")).tokens.ids == {"<a>": 7}
+
+
+def encoded(files, name, encoding):
+    text = files[name] if isinstance(files[name], str) else json.dumps(files[name])
+    return files | {name: text.encode(encoding)}
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        (f.without(f.bert(), f.TOKENIZER), "vocab.txt"),
+        (f.without(f.gpt2(), f.TOKENIZER), "merges.txt"),
+        (RANKED, "tokenizer.model"),
+    ],
+)
+def test_no_loader_reads_lines_in_utf16_until_they_are_fixed(files, name, make, real):
+    folder = make(encoded(files, name, "utf-16"))
+    assert real.error("4.57", folder) and check(folder)[0].readers["4.57"] == "fails"
+    check(folder, fix=True, select=["file-unreadable"])
+    assert (folder / name).read_bytes() == files[name].encode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(("name", "text"), [("additional_chat_templates/a.jinja", "é"), ("adapter_config.json", "{}")])
+def test_check_mends_the_encoding(name, text, encoding, make):
+    folder = make(f.generic() | {"chat_template.jinja": "a", name: text.encode(encoding)})
+    check(folder, fix=True, select=["file-unreadable"])
+    assert (folder / name).read_bytes() == text.encode()
+
+
+def test_an_index_with_a_byte_order_mark_is_an_error(make):
+    files = encoded(f.generic() | models.sharded(models.tensors()), models.INDEX, "utf-8-sig")
+    (finding,) = check(make(files), select=["weights-unreadable"])[0].findings
+    assert (finding.file, finding.severity) == (models.INDEX, "error")
+
+
+@pytest.mark.parametrize("name", [f.CONFIG, f.MAP, f.ADDED, "vocab.json"])
+def test_portable_gives_the_same_for_a_byte_order_mark(name, make):
+    files = f.without(f.gpt2(files={f.MAP: {"pad_token": "<p>"}, f.ADDED: {"<p>": 260}}), f.TOKENIZER)
+    clean, marked = make(files), make(encoded(files, name, "utf-8-sig"))
+    assert [result.portable for result in migrate([clean, marked], portable=True)] == [True, True]
+    assert verify(clean, marked).status == "equivalent"
+
+
+def test_the_length_of_a_sentence_model_never_silently_becomes_the_positions(make):
+    name = "sentence_bert_config.json"
+    files = f.generic() | {"config.json": models.config(max_position_embeddings=512), name: {"max_seq_length": 128}}
+    folder = make(encoded(files, name, "utf-8-sig"))
+    check(folder, fix=True, select=["max-length-unset"])
+    assert f.load(folder / f.CONFIG)["model_max_length"] == 128
+    assert "trailing comma" in check(make(files | {name: '{"max_seq_length": 128,}'}))[0].message
+
+
+def test_verify_tells_a_number_from_its_text(make):
+    old, new = (make(f.generic({"model_max_length": length})) for length in (64, "64"))
+    assert verify(old, new).differences == ['model_max_length: 64 became "64"']

@@ -35,10 +35,10 @@ class GrownFiles:
             return {}
         totals = index.json.get("metadata")
         if not (self._added and isinstance(totals, dict)):
-            return {index.name: index.data}
+            return {index.name: index.utf8}
         growth = [(one, self._grown(one.tensor).length - one.tensor.length) for one in self._changed.values()]
         totals = totals | {"total_size": sum(self._grown(tensor).length for tensor in self._checkpoint.tensors)}
-        if type(totals.get("total_parameters")) is int:
+        if type(totals.get("total_parameters")) in (int, float):
             # `final_logits_bias` is a buffer, which transformers does not count.
             counted = [(one, size) for one, size in growth if not one.name.endswith("final_logits_bias")]
             totals["total_parameters"] += sum(size // FLOAT_BYTES[one.tensor.dtype] for one, size in counted)

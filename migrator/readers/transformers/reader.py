@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from migrator.errors import TokmigError
 from migrator.formats import names
+from migrator.formats.file_kinds import is_utf16_lines
 from migrator.formats.folder import Folder
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers import arguments, classes, sources
@@ -77,14 +78,14 @@ def read(
         build.assume(borrowed)
     reading = build.reading(knows_numbering=is_known or bool(borrowed and absent))
     reading.refusal = (
-        absent or refusal or build.refusal or config_failure(folder, loader) or _encoding_failure(folder, build)
+        absent or refusal or build.refusal or config_failure(folder, loader) or _encoding_failure(folder, build, call)
     )
     reading.verified = is_known and not classes.has_own_code(folder)
     return reading
 
 
-def _encoding_failure(folder: Folder, build: Construction) -> LoadFailure | None:
-    """tokmig reads a byte-order mark and UTF-16. Loaders do not, in any JSON file that they open."""
+def _encoding_failure(folder: Folder, build: Construction, call: Call) -> LoadFailure | None:
+    """tokmig reads a byte-order mark and UTF-16. Loaders do not, in JSON; nor UTF-16 in a file of lines."""
     opened = [names.CONFIG, *([] if names.DECODER in folder.config else [names.MAP, names.ADDED])]
     if build.loader.generation == 5 or not folder.config.get(names.CLASS):
         opened.append(names.MODEL_CONFIG)
@@ -92,5 +93,8 @@ def _encoding_failure(folder: Folder, build: Construction) -> LoadFailure | None
         opened.append(names.TOKENIZER)
     elif names.VOCAB_JSON in build.cls.files.values():
         opened += [names.VOCAB_JSON, *([names.MERGES] if build.cls.rust and not build.cls.slow else [])]
+    if not (build.file and build.cls.rust):
+        own = filter(folder.__contains__, sources.own_files(folder, call))
+        opened += [name for name in own if name == names.TEKKEN or is_utf16_lines(folder[name])]
     name = next((name for name in opened if name in folder and not folder[name].is_plain_utf8), None)
     return LoadFailure(Cause.ENCODING, f"{name} has a byte-order mark or is UTF-16", name) if name else None
