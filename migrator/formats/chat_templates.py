@@ -3,6 +3,8 @@
 import codecs
 from typing import Any
 
+from migrator import limits
+from migrator.errors import LimitError
 from migrator.formats import jsontext, names
 from migrator.formats.failed_downloads import refuse_stand_in
 from migrator.formats.folder import File, Folder
@@ -10,7 +12,14 @@ from migrator.formats.gguf.folder import GgufFolder
 from migrator.formats.jsontext import Json
 
 
+def check_count(count: int, place: str) -> None:
+    """Each template is rendered, with a time limit of its own."""
+    if count > limits.CHAT_TEMPLATES:
+        raise LimitError(f"the chat templates are past the limit of {limits.CHAT_TEMPLATES}", place)
+
+
 def template_files(folder: Folder) -> dict[str, str]:
+    check_count(sum(name.endswith(".jinja") for name in folder.files), folder.place)
     return {
         "default" if name == names.TEMPLATE else name.partition("/")[2].removesuffix(".jinja"): file.parsed(
             _as_loaders_read
@@ -41,12 +50,14 @@ def by_name(value: Any) -> dict[str, str]:
 def copies(folder: Folder) -> dict[str, dict[str, str]]:
     """The templates by name, for each file that has any."""
     if isinstance(folder, GgufFolder):
-        return {folder.name: folder.templates} if folder.has_tokenizer and folder.templates else {}
-    found = {
-        names.TEMPLATE: template_files(folder),
-        names.CONFIG: by_name(folder.config.get("chat_template")),
-        names.PROCESSOR_TEMPLATE: by_name(folder.json(names.PROCESSOR_TEMPLATE).get("chat_template")),
-    }
+        found = {folder.name: folder.templates if folder.has_tokenizer else {}}
+    else:
+        found = {
+            names.TEMPLATE: template_files(folder),
+            names.CONFIG: by_name(folder.config.get("chat_template")),
+            names.PROCESSOR_TEMPLATE: by_name(folder.json(names.PROCESSOR_TEMPLATE).get("chat_template")),
+        }
+    check_count(max(map(len, found.values())), folder.place)
     return {file: templates for file, templates in found.items() if templates}
 
 

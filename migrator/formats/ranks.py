@@ -9,7 +9,7 @@ import msgspec
 
 from migrator import limits
 from migrator.errors import FileError, LimitError
-from migrator.formats import jsontext
+from migrator.formats import jsontext, trained_limits
 from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File
 from migrator.formats.vocabulary import Merge, Vocabulary, by_position
@@ -59,8 +59,9 @@ def _spelt(token: bytes) -> str:
 def _rank_lines(file: File) -> dict[bytes, int]:
     """Lines of base64 bytes and their rank. Like tiktoken, this passes over empty lines, but not over one of spaces."""
     refuse_failed_download(file)
-    ranks = {}
-    for number, line in enumerate(file.utf8.splitlines(), 1):
+    data, ranks = file.utf8, {}
+    trained_limits.check_count(max(data.count(b"\n"), data.count(b"\r")), file.place)
+    for number, line in enumerate(data.splitlines(), 1):
         if line:
             try:
                 piece, rank = line.split()
@@ -68,6 +69,9 @@ def _rank_lines(file: File) -> dict[bytes, int]:
             except (ValueError, binascii.Error):
                 cause = "this is not a tiktoken rank line" if line.strip() else "tiktoken refuses a line of spaces"
                 raise FileError(cause, f"{file.place}:{number}") from None
+    trained_limits.check_lengths(ranks, file.place)
+    if not 0 <= min(ranks.values(), default=0) <= max(ranks.values(), default=0) <= limits.HIGHEST_ID:
+        raise FileError(f"each rank must be from 0 to {limits.HIGHEST_ID:,}", file.place, "Export the file again")
     return ranks
 
 
@@ -103,10 +107,12 @@ def tekken_ranks(file: File) -> RankedVocabulary:
         count = max(tekken.config.default_num_special_tokens or 0, len(named))
         size = tekken.config.default_vocab_size
         used = tekken.vocab[: None if size is None else size - count]
+        trained_limits.check_count(len(used), file.place)
         texts = [_spelt(base64.b64decode(token.token_bytes)) for token in used]
     except (ValueError, RecursionError) as error:
         jsontext.explain(file.utf8, file.place)
         raise FileError(f"this is not Mistral's tokenizer format ({error})", file.place) from None
+    trained_limits.check_lengths(texts, file.place)
     if count > limits.TOKENS:
         raise LimitError(f"the special tokens are past the limit of {limits.TOKENS:,}", file.place)
     return RankedVocabulary(by_position(texts), tekken.config.pattern, list(_filled(named, count)))

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from migrator.errors import FileError
+from migrator.formats import trained_limits
 from migrator.formats.folder import File
 from migrator.formats.sentencepiece_schema import message_class
 
@@ -34,6 +35,7 @@ class SentencePieceModel:
         self._data, self._place = file.data, file.place
         # The pieces stay as bytes here: most runs need only their number, and the settings.
         self._outline = self._parse("Outline")
+        trained_limits.check_count(len(self), self._place)
         # SentencePiece itself asks for no more than an unknown piece.
         if not any(self._parse("Piece", piece).type == UNKNOWN for piece in self._outline.pieces):
             raise self._damaged()
@@ -62,7 +64,9 @@ class SentencePieceModel:
 
     @cached_property
     def pieces(self) -> list[str]:
-        return [piece.piece for piece in self._proto.pieces]
+        pieces = [piece.piece for piece in self._proto.pieces]
+        trained_limits.check_lengths(pieces, self._place)
+        return pieces
 
     @cached_property
     def types(self) -> list[int]:

@@ -48,6 +48,9 @@ def layer_of(text: str, path: str) -> Layer:
         value = getattr(layer.preset, key)
         if value is not None and value.count(mark) != 1:
             raise PresetError(f"`{key}` must hold {mark} once", layer.place(key))
+    if len(layer.preset.split_pattern or "") > limits.PATTERN_CHARACTERS:
+        cause = f"`split_pattern` is longer than the limit of {limits.PATTERN_CHARACTERS:,} characters"
+        raise LimitError(cause, layer.place("split_pattern"))
     layer.wrap = layer.preset.wrap
     return layer
 
@@ -121,6 +124,10 @@ class Spec:
                 f"a token is longer than the limit of {limits.TOKEN_CHARACTERS:,} characters", self.place()
             )
         self.count, self.characters = sum(count for count, _ in sizes), sum(map(math.prod, sizes))
+        if len(entry.init or "") > limits.TOKEN_CHARACTERS:
+            cause = f"`init` is longer than the limit of {limits.TOKEN_CHARACTERS:,} characters"
+            raise LimitError(cause, self.place("init"))
+        self.characters += self.count * len(entry.init or "")  # the words are encoded for each token
 
     def place(self, key: str = "") -> str:
         return self.layer.place(*self._keys, key)

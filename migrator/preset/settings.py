@@ -7,7 +7,7 @@ from typing import Any
 from migrator import resources
 from migrator.errors import PresetError, suggest
 from migrator.formats import names
-from migrator.formats.chat_templates import by_name, inline_template, template_text
+from migrator.formats.chat_templates import by_name, check_count, inline_template, template_text
 from migrator.formats.failed_downloads import refuse_empty
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
@@ -45,6 +45,7 @@ def with_layer(inherited: Json, layer: Layer, base: Mapping[str, Any]) -> Json:
 
 
 def _named_templates(named: dict[str, str], layer: Layer, earlier: dict[str, str]) -> dict[str, str]:
+    check_count(len(earlier | named), layer.place("chat_template"))
     for name in named:
         if not TEMPLATE_NAME.fullmatch(name):
             cause = f"{quoted(name)} cannot name a template, since transformers saves each as a file of that name"

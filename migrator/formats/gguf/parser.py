@@ -140,8 +140,8 @@ class _Parser:
         self._at = at
 
     def _load_text(self, end: int) -> None:
-        if end - len(self._data) > limits.CONFIG_BYTES:
-            raise self._damaged(f"a text is over the limit of {limits.CONFIG_BYTES // limits.MEGABYTE} MB")
+        if end - len(self._data) > limits.GGUF_TEXT_BYTES:
+            raise self._damaged(f"a text is over the limit of {limits.GGUF_TEXT_BYTES // limits.MEGABYTE} MB")
         self._load(end)
 
     def _check_count(self, count: int, things: str, limit: int) -> None:
