@@ -254,6 +254,9 @@ class LineVocabulary(Vocabulary):
         """`text` is for a reader that makes other lines of the file than Python does."""
         super().__init__()
         self._lines = "\n" + (_as_loaders_read(file) if text is None else text).removesuffix("\n") + "\n"
+        if self._lines.count(" \n") == self._lines.count("\n") - 1:
+            cause = "every line ends in a space, which transformers 4 takes for part of the token"
+            raise FileError(cause, file.place, "Remove the spaces")
 
     @cached_property
     def ids(self) -> dict[str, int]:

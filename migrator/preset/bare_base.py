@@ -4,6 +4,7 @@ import os
 
 from migrator.errors import FileError, TokmigError
 from migrator.formats import converted, jsontext, names
+from migrator.formats.file_kinds import in_plain_utf8
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.sentencepiece_model import SentencePieceModel, is_tiktoken
@@ -33,6 +34,8 @@ def completed(
     folder: Folder, path: str, split_pattern: str | None, class_name: object = None
 ) -> tuple[Folder, list[str]]:
     """The folder with a tokenizer.json, the generic class and the roles that its files state, and notes on that."""
+    if saved := in_plain_utf8(folder):
+        folder = folder.with_changes(saved)
     folder, roles, notes = _in_format_1(folder)
     if not _names_no_class(folder):
         return folder, notes

@@ -66,7 +66,7 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
         if checked.load_error:  # otherwise the tables are sound, and need not be parsed
             _ = parsed.vocabulary.ids, parsed.vocabulary.merges
     elif file.name == names.VOCAB_JSON:
-        file.parsed(json_vocabulary)
+        _ = file.parsed(json_vocabulary).ids
     elif file.name == names.VOCAB_TXT:
         file.parsed(LineVocabulary)
     elif file.name == names.MERGES:

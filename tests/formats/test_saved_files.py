@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from migrator import TokmigError, check, migrate, show, verify
+from migrator import TokmigError, check, generate, migrate, show, verify
 from tests import folders as f
 from tests.weights import models
 
@@ -94,3 +94,25 @@ def test_the_length_of_a_sentence_model_never_silently_becomes_the_positions(mak
 def test_verify_tells_a_number_from_its_text(make):
     old, new = (make(f.generic({"model_max_length": length})) for length in (64, "64"))
     assert verify(old, new).differences == ['model_max_length: 64 became "64"']
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [(f.without(f.gpt2(), f.TOKENIZER), name) for name in ("vocab.json", "merges.txt")] + [(RANKED, "tokenizer.model")],
+)
+def test_a_base_in_utf16_gives_the_same_release(files, name, make, tmp_path):
+    generate("chatml", base=make(files), out="clean")
+    generate("chatml", base=make(encoded(files, name, "utf-16")), out="saved")
+    assert verify("clean", "saved").status == "equivalent"
+    assert f.load(tmp_path / "saved" / f.TOKENIZER) == f.load(tmp_path / "clean" / f.TOKENIZER)
+
+
+def test_a_space_after_every_token_is_named(make):
+    files = f.without(f.bert(), f.TOKENIZER)
+    folder = make(files | {"vocab.txt": files["vocab.txt"].replace("\n", " \n")})
+    assert "every line ends in a space" in migrate(folder, portable=True)[0].message
+
+
+def test_ids_as_text_are_a_finding_on_their_file(make):
+    (result,) = check(make(f.without(f.gpt2(), f.TOKENIZER) | {"vocab.json": {"a": "0"}}))
+    assert [one.file for one in result.findings if one.severity == "error"] == ["vocab.json"]

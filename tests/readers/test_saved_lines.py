@@ -12,7 +12,7 @@ FOLDERS = {"vocab.txt": f.without(f.bert(), f.TOKENIZER), "merges.txt": f.withou
 SAVED = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
-    "trailing spaces": lambda text: text.replace("\n", " \n"),
+    "trailing spaces": lambda text: text.replace("a\n", "a \n"),
     "a trailing wide space": lambda text: text.replace("hello\n", "hello\u3000\n"),
     "a blank line at the end": lambda text: text + "\n",
     "no final line break": lambda text: text.removesuffix("\n"),

@@ -12,8 +12,8 @@ from migrator.compare.readings import unequal
 from migrator.edits.migrate import borrowed_ids, prune
 from migrator.edits.migrate.planner import plan_migration
 from migrator.errors import Conflict, TokmigError
-from migrator.formats import names
-from migrator.formats.folder import Changes, Folder
+from migrator.formats.file_kinds import in_plain_utf8
+from migrator.formats.folder import Folder
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import BorrowedIds
 from migrator.readers.transformers.versions import REFERENCES
@@ -63,7 +63,7 @@ class MigrationOptions:
         from migrator.edits.portable.planner import made_portable
 
         edit = Edit(old)
-        if marked := _marked_json(old):
+        if marked := in_plain_utf8(old):
             edit = edit.then(old.with_changes(marked))
             result.notes.append(f"saved {some(marked)} as plain UTF-8, which loaders need")
         if reference_of(read_all(edit.folder), self.prefer) is None:
@@ -99,9 +99,3 @@ class MigrationOptions:
             if self.first_id is None
             else borrowed_ids.numbered_from(self.first_id)
         )
-
-
-def _marked_json(folder: Folder) -> Changes:
-    """The tokenizer's JSON files that have a byte-order mark or are UTF-16, as plain UTF-8."""
-    read = (names.CONFIG, names.MAP, names.ADDED, names.TOKENIZER, names.VOCAB_JSON, names.TEKKEN)
-    return {name: folder[name].utf8 for name in read if name in folder and not folder[name].is_plain_utf8}
