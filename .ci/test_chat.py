@@ -26,7 +26,7 @@ def test_a_case_gives_its_right_value(case, rule, severity, words):
 
 
 def test_the_only_errors_on_the_corpora_are_the_known_ones():
-    """Each was seen in real transformers, but for ortx-phi-3-small, which no loader opens."""
+    """Each was seen in real transformers."""
     results = check([SHARED / "corpus", SHARED / "corpus-wide"], select=ERROR_RULES)
     errors = {(Path(r.path).name, one.rule) for r in results for one in r.findings or () if one.severity == "error"}
     assert errors == {
@@ -35,6 +35,5 @@ def test_the_only_errors_on_the_corpora_are_the_known_ones():
         ("neuroreasoner-planninghead-1", "stop-token-mismatch"),
         ("neuroreasoner-planninghead-1", "template-token-unknown"),
         ("nu-extract", "stop-token-mismatch"),
-        ("ortx-phi-3-small", "template-token-unknown"),
         ("replit-hiddensize", "stop-token-mismatch"),
     }

@@ -46,14 +46,16 @@ def test_migration_harms_none_and_reaches_most(name, real):  # noqa: F811
         path = SHARED / name / Path(result.path).name
         folder = Folder.at(str(path))
         has_vocabulary = any(is_vocabulary(file.name) and not file.is_pointer for file in folder.files.values())
-        return f.DECODER not in folder.config and has_vocabulary and not all(real.error(one, path) for one in NAMES)
+        return has_vocabulary and not all(real.error(one, path) for one in NAMES) and f.DECODER not in folder.config
 
     legacy = list(filter(is_legacy, results))
     migrated = [result for result in legacy if result.status == "migrated"]
     complete = [result for result in migrated if not result.unpinned]
     print(f"{name}: {len(legacy)} legacy folders load, {len(migrated)} migrated, {len(complete)} complete")
-    assert len(migrated) >= 0.8 * len(legacy)
-    assert name == "edge-cases" or len(complete) >= 0.8 * len(migrated)
+    if name == "edge-cases":  # many are built so that no token can be pinned, and are left as they are
+        assert sum(result.status in ("migrated", "unchanged") for result in legacy) >= 0.8 * len(legacy)
+    else:
+        assert len(migrated) >= 0.8 * len(legacy) and len(complete) >= 0.8 * len(migrated)
     assert all(result.notes or result.message for result in legacy if result not in complete)
 
 
