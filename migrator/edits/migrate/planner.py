@@ -54,7 +54,8 @@ def plan_migration(
     search, trial = _choose(start, before, borrowed, prefer)
     trial = _settled(trial, borrowed)
     if names.DECODER not in start.config and not trial.config[names.DECODER] and start is folder:
-        if trial.readings.working.keys() <= original.working.keys():
+        is_repair = not trial.readings.working.keys() <= original.working.keys()
+        if not is_repair and not proof.noticed(before, trial.readings):  # nor does it settle a conflict
             return _left_alone(edit, original, search)
         trial = _without_decoder(trial, borrowed)
 
