@@ -254,7 +254,7 @@ class LineVocabulary(Vocabulary):
         """`text` is for a reader that makes other lines of the file than Python does."""
         super().__init__()
         self._lines = "\n" + (_as_loaders_read(file) if text is None else text).removesuffix("\n") + "\n"
-        if self._lines.count(" \n") == self._lines.count("\n") - 1:
+        if self._lines.endswith(" \n") and self._lines.count(" \n") == self._lines.count("\n") - 1:
             cause = "every line ends in a space, which transformers 4 takes for part of the token"
             raise FileError(cause, file.place, "Remove the spaces")
 
@@ -264,7 +264,8 @@ class LineVocabulary(Vocabulary):
 
     @cached_property
     def shadowed(self) -> dict[int, str]:
-        return _shadowed(self._lines[1:-1].split("\n"), self.ids)
+        texts = self._lines[1:-1].split("\n")
+        return {} if len(set(texts)) == len(texts) else _shadowed(texts, self.ids)
 
     def _peek(self, text: str) -> int | None:
         at = self._lines.rfind(f"\n{text}\n") if len(self._found) < _MOST_SCANS and "\n" not in text else -1

@@ -66,8 +66,8 @@ def _merges_fit(file: TokenizerJson) -> bool:
     halves = " ".join(merges).split(" ")
     if len(halves) != 2 * len(merges) or not all(map(contains, merges, repeat(" "))):
         return False
-    known = vocabulary.ids.__contains__
-    return all(map(known, set(halves))) and all(map(known, map(add, halves[::2], halves[1::2])))
+    known = set(vocabulary.ids)
+    return known.issuperset(halves) and known.issuperset(map(add, halves[::2], halves[1::2]))
 
 
 def _all_known(merges: list[Merge], ids: dict[str, int]) -> bool:
