@@ -34,6 +34,10 @@ class FileError(TokmigError):
     """A file cannot be read as what its name says it is."""
 
 
+class LfsPointer(FileError):
+    """A file is only the pointer that Git LFS leaves in its place."""
+
+
 class PresetError(TokmigError):
     """A preset is wrong. The place is `file:line:column`."""
 

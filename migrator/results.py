@@ -14,6 +14,7 @@ _CAUSES: dict[type[Exception], str] = {
     errors.Conflict: "loaders disagree",
     errors.UnknownIds: "ids unknown",
     errors.FileError: "unreadable file",
+    errors.LfsPointer: "unreadable file",
     errors.PresetError: "bad preset",
     errors.LimitError: "past a limit",
     errors.ProofError: "proof failed",

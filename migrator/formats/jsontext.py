@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from migrator import limits
-from migrator.errors import FileError, LimitError
+from migrator.errors import FileError, LfsPointer, LimitError
 from migrator.wording import quoted
 
 Json = dict[str, Any]
@@ -26,7 +26,7 @@ class _DuplicateKey(Exception):
 
 
 def pointer_error(place: str) -> FileError:
-    return FileError("this is a Git LFS pointer, not the file itself", place, "Run `git lfs pull`")
+    return LfsPointer("this is a Git LFS pointer, not the file itself", place, "Run `git lfs pull`")
 
 
 def to_text(data: bytes, place: str) -> str:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from migrator.edits.weights.token_tensors import token_tensors
-from migrator.errors import FileError, HubError, LimitError
-from migrator.formats import jsontext
+from migrator.errors import FileError, HubError, LfsPointer, LimitError
 from migrator.formats.safetensors_checkpoint import (
     INDEX,
     SINGLE,
@@ -59,7 +58,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         if name is None:
             raise
         # Many clone without the large files on purpose.
-        is_pointer = error.cause == jsontext.pointer_error("").cause
+        is_pointer = isinstance(error, LfsPointer)
         advice = error.hint or "Download or copy it again"
         yield Problem(name, error.cause, _HARM, advice, "warning" if is_pointer else None)
 
