@@ -156,3 +156,9 @@ def test_clearing_run_settings_keeps_the_sides_and_the_pad_token(make, real):
     changes = real.watch(folder)
     (result,) = check(folder, fix=True, select=["truncation-baked-in"])
     assert len(result.fixed) == 2 and changes() == {}
+
+
+def test_an_exported_model_needs_the_map_beside_a_sentencepiece_model_too(make):
+    files = f.without(f.llama(files={"model.onnx": b""}), f.MAP)
+    (finding,) = findings(make(files), "legacy-file-needed")
+    assert finding.file == f.MAP and "fastembed" in finding.harm

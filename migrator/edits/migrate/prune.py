@@ -3,24 +3,14 @@
 from migrator.compare.proof import Edit
 from migrator.formats import config_tokens, names, spelling
 from migrator.formats.folder import Folder
+from migrator.formats.legacy_consumers import consumers_of
 from migrator.readers.transformers import classes
 from migrator.wording import some_tokens
 
 
-def consumer_of(name: str, folder: Folder) -> str | None:
-    """Who reads this legacy file, given what else the folder holds."""
-    if names.SENTENCEPIECE in folder:
-        return f"Ollama reads it beside {names.SENTENCEPIECE}"
-    if name == names.ADDED and (names.TOKENIZER not in folder or any(n in folder for n in names.SENTENCEPIECE_NAMES)):
-        return "llama.cpp's converter reads it beside this kind of vocabulary"
-    if name == names.MAP and any(other == "onnx" or other.endswith((".onnx", ".pte")) for other in folder.others):
-        return "fastembed and ExecuTorch read it beside an exported model"
-    return None
-
-
 def _reason_to_keep(name: str, folder: Folder) -> str | None:
-    if consumer := consumer_of(name, folder):
-        return consumer
+    if consumers := consumers_of(name, folder):
+        return consumers[0].value
     if classes.has_own_code(folder):
         return "the repository's own code may read it"
     held = config_tokens.pinned_texts(folder.config)
