@@ -103,6 +103,11 @@ class TokenizerJson:
             data = data.replace(_placeholder(part), parts.get(part) or self.raw(part))
         return data
 
+    def with_merges(self, folder: Folder, members: Json, merges: list[str] | list[list[str]]) -> Folder:
+        """The folder with this file rewritten, and these merges indented to their place in `model`."""
+        indented = jsontext.dump(merges).rstrip().replace(b"\n", b"\n    ")
+        return folder.with_changes({names.TOKENIZER: self.rewritten(members, merges=indented)})
+
     def in_folder(self, folder: Folder, members: Json) -> Folder:
         """The folder with this file rewritten. Its vocabulary is the same bytes, and so is not parsed again."""
         folder = folder.with_changes({names.TOKENIZER: self.rewritten(members)})

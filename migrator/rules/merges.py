@@ -2,10 +2,6 @@
 
 from collections.abc import Mapping
 
-from migrator.formats import jsontext, names
-from migrator.formats.folder import Folder
-from migrator.formats.jsontext import Json
-from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import Merge
 from migrator.wording import quoted
 
@@ -25,8 +21,3 @@ def broken_merge(merges: list[Merge], ids: Mapping[str, int], prefix_length: int
                 return f"the merge {quoted(line)} has a space too many"
             return f"the merge {quoted(line)} is cut off, or not of two tokens of the vocabulary"
     return None
-
-
-def with_merges(folder: Folder, file: TokenizerJson, members: Json, merges: list[str] | list[list[str]]) -> Folder:
-    indented = jsontext.dump(merges).rstrip().replace(b"\n", b"\n    ")
-    return folder.with_changes({names.TOKENIZER: file.rewritten(members, merges=indented)})

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.merges import with_merges
 from migrator.rules.rule import Problem, Rule
 
 
@@ -21,7 +20,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 def fix(checked: CheckedFolder) -> Folder:
     file = checked.tokenizer_json
     assert file
-    return with_merges(checked.folder, file, {}, list(map(" ".join, file.vocabulary.merges or ())))
+    return file.with_merges(checked.folder, {}, list(map(" ".join, file.vocabulary.merges or ())))
 
 
 RULE = Rule("merges are pairs, which 4.44 cannot read", "advice", find, fix, asks=True, order=28)

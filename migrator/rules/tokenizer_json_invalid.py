@@ -11,7 +11,7 @@ from migrator.model import FLAGS, Token
 from migrator.readers.failures import Cause
 from migrator.readers.transformers.versions import LOADERS
 from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.merges import broken_merge, is_merge_of, with_merges
+from migrator.rules.merges import broken_merge, is_merge_of
 from migrator.rules.rule import Fix, Problem, Rule
 from migrator.wording import quoted
 
@@ -87,7 +87,7 @@ def fix(checked: CheckedFolder) -> Fix:
         return Fix(file.in_folder(checked.folder, members))
     pairs = [list(halves[merge][0]) if merge in halves else merge.split(" ") for merge in _merges_as_written(file)]
     return Fix(
-        with_merges(checked.folder, file, members, pairs),
+        file.with_merges(checked.folder, members, pairs),
         [Allow(["merges"]), Allow(["loading"], [loader for loader in LOADERS if not loader.reads_merge_pairs])],
     )
 

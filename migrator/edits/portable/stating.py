@@ -4,7 +4,7 @@ import msgspec
 
 from migrator.edits import declaring
 from migrator.edits.migrate import repairs
-from migrator.formats import jsontext, names, spelling
+from migrator.formats import names, spelling
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.tokenizer_json import TABLES, TokenizerJson
@@ -49,8 +49,7 @@ def with_stated_pipeline(folder: Folder, reference: LoaderReading) -> Folder:
         return folder.with_changes({names.TOKENIZER: _whole_file(reference, pipeline, file)})
     members = _differing_members(reference, pipeline, file)
     if file.merges_are_pairs and (merges := _as_strings(file.vocabulary.merges or [])):
-        spelt = jsontext.dump(merges).rstrip().replace(b"\n", b"\n    ")
-        return folder.with_changes({names.TOKENIZER: file.rewritten(members, merges=spelt)})
+        return file.with_merges(folder, members, merges)
     return file.in_folder(folder, members) if members else folder
 
 
