@@ -1,7 +1,6 @@
 """What two folders say beyond their readings: when to stop, the model's configs, and copies of the chat template."""
 
 from migrator.compare.differences import Unequal
-from migrator.compare.own_code import own_classes
 from migrator.formats import model_configs, names
 from migrator.formats.chat_templates import by_name, template_files
 from migrator.formats.folder import Folder
@@ -58,4 +57,4 @@ def _own_code(folder: Folder) -> Json:
     """Which of the repository's classes `trust_remote_code` runs."""
     if not classes.has_own_code(folder):
         return {}
-    return {"own code": own_classes(folder), "class of the own code": classes.declared_name(folder)}
+    return {"own code": classes.own_classes(folder), "class of the own code": classes.declared_name(folder)}

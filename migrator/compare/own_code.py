@@ -8,18 +8,12 @@ from migrator.readers.transformers import classes
 _WEIGHTS = (".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".h5", ".msgpack", ".onnx", ".gguf")
 
 
-def own_classes(folder: Folder) -> object:
-    """What the config's `auto_map` says of the tokenizer, in either of its spellings."""
-    auto_map = folder.config.get("auto_map")
-    return auto_map.get("AutoTokenizer") if isinstance(auto_map, dict) else auto_map
-
-
 def with_own_files(folder: Folder) -> Folder:
     """The folder with those among its files: each that the config or such code names."""
     if not classes.has_own_code(folder):
         return folder
     files = dict(folder.files)
-    modules = " ".join(f"import {module}" for module in re.findall(r"(\w+)\.\w+", str(own_classes(folder))))
+    modules = " ".join(f"import {module}" for module in re.findall(r"(\w+)\.\w+", str(classes.own_classes(folder))))
     texts = [modules, *(file.text for name, file in files.items() if name.endswith(".py"))]
     for text in texts:  # which grows as modules are found
         for name, other in folder.others.items():

@@ -12,9 +12,8 @@ from migrator.wording import quoted, some
 
 def _modules(checked: CheckedFolder) -> list[str]:
     """The files of this folder that `auto_map` names. A name with `--` in it is in another repository."""
-    auto_map = checked.config["auto_map"]
-    references = auto_map.get("AutoTokenizer") if isinstance(auto_map, dict) else auto_map
-    references = references if isinstance(references, list) else [references]
+    stated = classes.own_classes(checked.folder)
+    references = stated if isinstance(stated, list) else [stated]
     local = (name for name in references if isinstance(name, str) and "--" not in name)
     return list(dict.fromkeys(f"{name.rpartition('.')[0]}.py" for name in local))
 

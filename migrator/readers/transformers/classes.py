@@ -85,9 +85,14 @@ def generic(loader: Loader) -> TokenizerClass:
     return required(GENERIC if loader.generation == 4 else GENERIC_5, loader)
 
 
-def has_own_code(folder: Folder) -> bool:
+def own_classes(folder: Folder) -> object:
+    """What the config's `auto_map` says of the tokenizer, in either of its spellings."""
     auto_map = folder.config.get("auto_map")
-    return bool(auto_map.get("AutoTokenizer") if isinstance(auto_map, dict) else auto_map)
+    return auto_map.get("AutoTokenizer") if isinstance(auto_map, dict) else auto_map
+
+
+def has_own_code(folder: Folder) -> bool:
+    return bool(own_classes(folder))
 
 
 def declared_name(folder: Folder) -> str:
