@@ -17,7 +17,8 @@ TEMPLATE = "chat_template.jinja"
 PROCESSOR_TEMPLATE = "chat_template.json"
 MORE_TEMPLATES = "additional_chat_templates"
 MODEL_CONFIG = "config.json"
-PROCESSOR_CONFIGS = ("processor_config.json", "preprocessor_config.json")
+PROCESSOR_CONFIG = "processor_config.json"
+PROCESSOR_CONFIGS = (PROCESSOR_CONFIG, "preprocessor_config.json")
 # diffusers lists each component and its class in this file, in the folder above them.
 PIPELINE_INDEX = "model_index.json"
 ADAPTER_CONFIG = "adapter_config.json"

@@ -40,9 +40,9 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     if copies(folder) or not (markers := _markers(checked)):
         return
     # A processor, the folder's own code and Mistral's library can each bring the chat format.
-    if folder.json("processor_config.json").get("chat_template") or classes.has_own_code(folder):
+    if folder.json(names.PROCESSOR_CONFIG).get("chat_template") or classes.has_own_code(folder):
         return
-    if "tekken.json" in folder:
+    if names.TEKKEN in folder:
         return
     built_in = _FAMILIES[markers]
     advice = f"The built-in template `{built_in}` fits these markers" if built_in else "Add the model's own template"

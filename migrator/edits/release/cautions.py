@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from migrator.errors import TokmigError
+from migrator.formats import names
 from migrator.formats.chat_templates import by_name
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
@@ -100,5 +101,5 @@ def on_templates(old: TokenSet, settings: Json) -> Iterator[str]:
 
 
 def on_tekken(base: Folder, old: TokenSet, new: TokenSet) -> Iterator[str]:
-    if "tekken.json" in base and new.length > old.length:
-        yield "tekken.json cannot hold appended tokens, so mistral-common will not have them; use `id: free`"
+    if names.TEKKEN in base and new.length > old.length:
+        yield f"{names.TEKKEN} cannot hold appended tokens, so mistral-common will not have them; use `id: free`"

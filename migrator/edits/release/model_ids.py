@@ -13,7 +13,6 @@ from migrator.wording import some
 MUST_GROW = "the model's embeddings must grow"
 _ALWAYS_STATED = ("bos", "eos", "pad")
 _ENDS = ("id", "index")
-_PROCESSORS = ("processor_config.json", "preprocessor_config.json")
 
 
 class ModelNotes(NamedTuple):
@@ -34,7 +33,7 @@ def _stated(new_ids: dict[str, int], settings: Json) -> dict[str, int]:
 
 
 def _with_processor_roles(folder: Folder, new: TokenSet, new_ids: dict[str, int]) -> Folder:
-    for name in _PROCESSORS:
+    for name in names.PROCESSOR_CONFIGS:
         settings = folder.json(name)
         texts = {f"{role}_token": new.roles[role] for role in new_ids if isinstance(settings.get(f"{role}_token"), str)}
         if changes := texts | _stated(new_ids, settings):
@@ -119,7 +118,7 @@ def with_ids(folder: Folder, old: TokenSet, source: Source) -> tuple[Folder, Mod
 
 def rows_for(base: Tokenizer, new: TokenSet) -> set[str]:
     """The keys that `with_ids` may change, as the proof names them."""
-    files = (names.MODEL_CONFIG, names.GENERATION_CONFIG, *_PROCESSORS)
+    files = (names.MODEL_CONFIG, names.GENERATION_CONFIG, *names.PROCESSOR_CONFIGS)
     keys = [f"{role}_token{end}" for role in {*new.roles, "eos"} for end in ("", "_id", "_index")]
     rows = {f"{name}: {key}" for name in files for key in keys}
     if section := model_configs.text_section(base.folder.json(names.MODEL_CONFIG)):
