@@ -4,11 +4,11 @@ import os
 import tempfile
 from collections.abc import Sequence
 
-from migrator.compare import compatibility
 from migrator.compare.differences import Difference, Unequal
 from migrator.errors import TokmigError
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.readers.transformers.reader import read_best
 from migrator.readers.transformers.real import RealLoader, probe_texts
 
@@ -27,7 +27,7 @@ def ask(real: RealLoader, folders: Sequence[Folder], compatible: bool, notes: li
         return []
     rows = Unequal()
     if compatible:
-        kept = {i: row[0] for i, row in old["tokens"].items() if not compatibility.is_reserved_slot(row[0])}
+        kept = {i: row[0] for i, row in old["tokens"].items() if not is_reserved_slot(row[0])}
         rows.add("meaning", kept, {i: new["tokens"][i][0] for i in kept if i in new["tokens"]})
     else:
         rows.add("size", *({key: side[key] for key in ("length", "vocabulary")} for side in (old, new)))

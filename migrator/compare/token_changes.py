@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from migrator.compare.compatibility import is_reserved_slot, meanings
+from migrator.compare.compatibility import meanings
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.readers.reading import Reading
 
 

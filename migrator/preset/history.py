@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from migrator.compare.compatibility import is_reserved_slot
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.preset.layers import Budget, Layer, Spec
 from migrator.preset.numbering import Numbering
 

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from migrator import limits
-from migrator.compare.compatibility import is_reserved_slot
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.formats.vocabulary import Vocabulary
 from migrator.model import FLAGS, Token, TokenSet
 from migrator.preset.layers import Spec

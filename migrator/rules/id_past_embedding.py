@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from migrator.compare.compatibility import is_reserved_slot
 from migrator.compare.proof import Allow
 from migrator.edits import declaring
 from migrator.edits.weights.token_tensors import OTHER_MODALITY
 from migrator.formats import model_configs, names
 from migrator.formats.chat_templates import copies
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.formats.safetensors_checkpoint import adapter_checkpoint
 from migrator.model import STANDARD_ROLES
 from migrator.rules.checked_chat import chat_of

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from migrator.compare.compatibility import is_reserved_slot
 from migrator.edits import declaring
 from migrator.edits.special_flag import with_decoder
 from migrator.formats import model_configs, names
 from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.kinds import MAY_GENERATE
 from migrator.rules.rule import Problem, Rule

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from migrator.compare.compatibility import is_reserved_slot
 from migrator.edits.weights.embeddings import Embeddings
 from migrator.edits.weights.token_tensors import TokenTensor
 from migrator.errors import HubError
 from migrator.formats import model_configs
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.checked_weights import weights_of

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 
 from migrator.compare import gguf_tokens
-from migrator.compare.compatibility import is_reserved_slot
 from migrator.compare.gguf_contents import Contents
 from migrator.compare.gguf_merges import merge_rows
 from migrator.errors import TokmigError
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.header import Changes
 from migrator.formats.gguf.values import Type, Value
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.formats.sentencepiece_model import BYTE, NORMAL, UNUSED
 from migrator.readers.llama_cpp.defaults import WORD_PIECE
 from migrator.readers.llama_cpp.reader import GgufReading

@@ -2,7 +2,6 @@
 
 import re
 
-from migrator.compare.compatibility import is_reserved_slot
 from migrator.compare.proof import Allow, Edit
 from migrator.edits.rename.leftovers import refuse_leftovers
 from migrator.edits.rename.renamed_files import Pairs, renamed_file
@@ -11,6 +10,7 @@ from migrator.errors import TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.model import STANDARD_ROLES
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers.families import family_of

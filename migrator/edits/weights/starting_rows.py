@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from migrator.compare.compatibility import is_reserved_slot
 from migrator.edits.weights.embeddings import Embeddings
 from migrator.edits.weights.untrained import RowJudge
 from migrator.errors import TokmigError
 from migrator.formats import model_configs
 from migrator.formats.chat_templates import by_name
+from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.preset.source import Source
 from migrator.readers.encoder import encoder_for
 from migrator.readers.tokenizer import Tokenizer
