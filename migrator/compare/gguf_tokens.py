@@ -1,9 +1,9 @@
 """Holds a GGUF file's token texts, types and scores against those that it should have."""
 
-from functools import cache
 from itertools import filterfalse
 
 from migrator.compare.gguf_contents import Contents
+from migrator.formats import byte_level
 from migrator.formats.gguf import keys
 from migrator.formats.sentencepiece_model import BYTE, CONTROL, NORMAL, UNUSED, USER_DEFINED
 from migrator.readers.llama_cpp import defaults
@@ -11,15 +11,8 @@ from migrator.readers.llama_cpp.reader import GgufReading
 from migrator.readers.llama_cpp.vocabulary import GgufVocabulary
 
 
-@cache
-def _byte_characters() -> dict[int, int]:
-    """Byte-level BPE spells each byte that does not print as a character from U+0100 on."""
-    hidden = (byte for byte in range(256) if byte == 0x20 or not chr(byte).isprintable())
-    return {byte: 256 + number for number, byte in enumerate(hidden)}
-
-
 def _byte_level(text: str) -> str:
-    return text.encode(errors="surrogateescape").decode("latin-1").translate(_byte_characters())
+    return byte_level.spelt(text.encode(errors="surrogateescape"))
 
 
 def spelling(contents: Contents, token_id: int, gguf: GgufReading) -> str:

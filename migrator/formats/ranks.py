@@ -9,7 +9,7 @@ import msgspec
 
 from migrator import limits
 from migrator.errors import FileError, LimitError
-from migrator.formats import jsontext, trained_limits
+from migrator.formats import byte_level, jsontext, trained_limits
 from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File
 from migrator.formats.vocabulary import Merge, Vocabulary, by_position
@@ -19,9 +19,6 @@ TIKTOKEN_PATTERN = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
-# A byte-level vocabulary spells the bytes that do not print as the letters from U+0100 on.
-_UNPRINTABLE = [*range(33), *range(127, 161), 173]
-_BYTE_LETTERS = {byte: 256 + index for index, byte in enumerate(_UNPRINTABLE)}
 # Before version 13, tekken.json may leave its special tokens unsaid, and they are these.
 _USUAL_TEKKEN_TOKENS = (
     "<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS] "
@@ -52,10 +49,6 @@ class RankedVocabulary(Vocabulary):
         ]
 
 
-def _spelt(token: bytes) -> str:
-    return token.decode("latin-1").translate(_BYTE_LETTERS)
-
-
 def _rank_lines(file: File) -> dict[bytes, int]:
     """Lines of base64 bytes and their rank. Like tiktoken, this passes over empty lines, but not over one of spaces."""
     refuse_failed_download(file)
@@ -76,7 +69,9 @@ def _rank_lines(file: File) -> dict[bytes, int]:
 
 
 def tiktoken_ranks(file: File) -> RankedVocabulary:
-    return RankedVocabulary({_spelt(token): rank for token, rank in _rank_lines(file).items()}, TIKTOKEN_PATTERN)
+    return RankedVocabulary(
+        {byte_level.spelt(token): rank for token, rank in _rank_lines(file).items()}, TIKTOKEN_PATTERN
+    )
 
 
 class _TekkenConfig(msgspec.Struct):
@@ -108,7 +103,7 @@ def tekken_ranks(file: File) -> RankedVocabulary:
         size = tekken.config.default_vocab_size
         used = tekken.vocab[: None if size is None else size - count]
         trained_limits.check_count(len(used), file.place)
-        texts = [_spelt(base64.b64decode(token.token_bytes)) for token in used]
+        texts = [byte_level.spelt(base64.b64decode(token.token_bytes)) for token in used]
     except (ValueError, RecursionError) as error:
         jsontext.explain(file.utf8, file.place)
         raise FileError(f"this is not Mistral's tokenizer format ({error})", file.place) from None

@@ -1,10 +1,9 @@
 """New tokens that would harm other text, and notes on what a release does that its author may not expect."""
 
-import re
 from collections.abc import Collection, Iterator
 
 from migrator.errors import TokmigError
-from migrator.formats import names
+from migrator.formats import byte_level, names
 from migrator.formats.chat_templates import by_name
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
@@ -16,13 +15,10 @@ from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.versions import SLOW
 from migrator.wording import quoted, some, some_tokens
 
-# A byte-level vocabulary spells each byte as one of these letters, and its decoder turns them back into bytes.
-_BYTE_LETTERS = re.compile(r"[!-~\xa1-\xac\xae-\u0143]+")
-
 
 def _reads_as_bytes(reading: LoaderReading, text: str) -> bool:
     is_byte_level = reading.pipeline is not None and reading.pipeline.has_step("decoder", "ByteLevel")
-    return is_byte_level and not text.isascii() and _BYTE_LETTERS.fullmatch(text) is not None
+    return is_byte_level and byte_level.is_taken_for_other_bytes(text)
 
 
 def refuse_byte_spellings(base: Tokenizer, texts: Collection[str]) -> None:
