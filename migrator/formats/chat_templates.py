@@ -1,6 +1,5 @@
 """Chat templates, in each place where some consumer looks for one."""
 
-import codecs
 from typing import Any
 
 from migrator import limits
@@ -35,8 +34,8 @@ def template_text(file: File) -> str:
 
 
 def _as_loaders_read(file: File) -> str:
-    """They take a byte-order mark for text, and so print it in every prompt."""
-    return ("\ufeff" if file.data.startswith(codecs.BOM_UTF8) else "") + template_text(file)
+    refuse_stand_in(file)
+    return jsontext.with_plain_line_ends(file.text_with_mark)
 
 
 def by_name(value: Any) -> dict[str, str]:

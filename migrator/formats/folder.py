@@ -86,6 +86,11 @@ class File:
     def json(self) -> Json:
         return jsontext.parse_object(self.text, self.place)
 
+    @property
+    def text_with_mark(self) -> str:
+        """Loaders take a byte-order mark for text, so it starts a vocabulary's first line and every prompt."""
+        return ("\ufeff" if self.data.startswith(codecs.BOM_UTF8) else "") + self.text
+
     def parsed(self, parser: "Callable[[File], T]") -> T:
         """What is parsed must not keep the file: the cycle would hold megabytes until the collector runs."""
         if parser not in self._parsed:

@@ -1,6 +1,5 @@
 """Vocabularies, in which a few special tokens can be looked up without building the whole table."""
 
-import codecs
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -279,10 +278,8 @@ def halves(merge: str) -> Merge:
 
 
 def marked_text(file: File) -> str:
-    """Loaders take a byte-order mark for text, so it becomes part of the first line."""
     refuse_failed_download(file)
-    mark = "\ufeff" if file.data.startswith(codecs.BOM_UTF8) else ""
-    return mark + file.text
+    return file.text_with_mark
 
 
 def _as_loaders_read(file: File) -> str:
