@@ -5,14 +5,14 @@ import re
 from contextlib import suppress
 from functools import cached_property
 
-from migrator.edits.weights.embeddings import Embeddings
-from migrator.edits.weights.token_tensors import kind_of
 from migrator.errors import TokmigError
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.safetensors import Tensor
 from migrator.formats.safetensors_checkpoint import adapter_checkpoint, model_checkpoint
 from migrator.locations.locate import HUB, locate_one
+from migrator.readers.weights.embeddings import Embeddings
+from migrator.readers.weights.token_tensors import kind_of
 from migrator.rules.checked_folder import CheckedFolder
 
 # How PEFT names a layer that it saves whole, or the half of a LoRA pair that has a row or a column for each token.

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from migrator.compare.proof import Allow
 from migrator.edits import declaring
-from migrator.edits.weights.token_tensors import OTHER_MODALITY
 from migrator.formats import model_configs, names
 from migrator.formats.chat_templates import copies
 from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.formats.safetensors_checkpoint import adapter_checkpoint
 from migrator.model import STANDARD_ROLES
+from migrator.readers.weights.token_tensors import OTHER_MODALITY
 from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.checked_weights import weights_of

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from migrator.edits.weights.embeddings import Embeddings
-from migrator.edits.weights.token_tensors import TokenTensor
 from migrator.errors import HubError
 from migrator.formats import model_configs
 from migrator.formats.reserved_slots import is_reserved_slot
+from migrator.readers.weights.embeddings import Embeddings
+from migrator.readers.weights.token_tensors import TokenTensor
 from migrator.rules.checked_chat import chat_of
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.checked_weights import weights_of
@@ -25,7 +25,7 @@ def _untrained(checked: CheckedFolder, embeddings: Embeddings, table: TokenTenso
     ids = sorted(token_id for token_id in set(ids) if 0 <= token_id < table.rows)
     if not (ids and table.is_float):
         return {}
-    from migrator.edits.weights.untrained import RowJudge
+    from migrator.readers.weights.untrained import RowJudge
 
     reading, length = checked.reading, checked.tokenizer.tokens.length
     slots = [token_id for text, token_id in reading.ids.items() if is_reserved_slot(text)]

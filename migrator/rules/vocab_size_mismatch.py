@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from migrator.compare.proof import Allow
-from migrator.edits.weights import size_keys
-from migrator.edits.weights.embeddings import Embeddings
 from migrator.formats import model_configs, names
+from migrator.readers.weights import size_keys
+from migrator.readers.weights.embeddings import Embeddings
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.checked_weights import weights_of
 from migrator.rules.rule import Fix, Problem, Rule

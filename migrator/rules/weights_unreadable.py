@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from migrator.edits.weights.token_tensors import token_tensors
 from migrator.errors import FileError, HubError, LfsPointer, LimitError
 from migrator.formats.safetensors_checkpoint import (
     INDEX,
@@ -14,6 +13,7 @@ from migrator.formats.safetensors_checkpoint import (
     model_checkpoint,
 )
 from migrator.locations.locate import HUB
+from migrator.readers.weights.token_tensors import token_tensors
 from migrator.rules.checked_folder import CheckedFolder
 from migrator.rules.rule import Problem, Rule
 

@@ -5,19 +5,20 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from migrator.compare.proof import Allow, Edit
-from migrator.edits.weights import refusals, size_keys
+from migrator.edits.weights import refusals
 from migrator.edits.weights.companions import companions, refuse_modules_by_token
-from migrator.edits.weights.embeddings import Embeddings
 from migrator.edits.weights.grown_files import GrownFiles
 from migrator.edits.weights.starting_rows import StartingRows, starting_rows
-from migrator.edits.weights.token_tensors import OTHER_MODALITY
-from migrator.edits.weights.untrained import RowJudge
 from migrator.errors import TokmigError, from_os_error
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.large_file import LargeFile, Span, StreamedFile
 from migrator.preset.source import Source
 from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.weights import size_keys
+from migrator.readers.weights.embeddings import Embeddings
+from migrator.readers.weights.token_tensors import OTHER_MODALITY
+from migrator.readers.weights.untrained import RowJudge
 from migrator.wording import counted, quoted, some, some_tokens
 
 

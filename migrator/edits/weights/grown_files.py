@@ -7,15 +7,15 @@ from itertools import groupby
 
 import numpy as np
 
-from migrator.edits.weights.embeddings import Embeddings
 from migrator.edits.weights.row_means import start_means
 from migrator.edits.weights.starting_rows import StartingRows
-from migrator.edits.weights.token_tensors import TokenTensor
 from migrator.formats import jsontext
 from migrator.formats.large_file import Span, StreamedFile
 from migrator.formats.safetensors import FLOAT_BYTES, Tensor, header_bytes
 from migrator.formats.safetensors_rows import as_bytes, read_rows
 from migrator.limits import MEGABYTE
+from migrator.readers.weights.embeddings import Embeddings
+from migrator.readers.weights.token_tensors import TokenTensor
 
 
 class GrownFiles:

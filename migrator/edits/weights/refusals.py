@@ -1,12 +1,12 @@
 """Weights that cannot be grown rightly, each refused with the way forward."""
 
-from migrator.edits.weights import size_keys
-from migrator.edits.weights.embeddings import Embeddings
-from migrator.edits.weights.token_tensors import undecided
 from migrator.errors import TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.safetensors_checkpoint import INDEX, SINGLE, model_checkpoint
+from migrator.readers.weights import size_keys
+from migrator.readers.weights.embeddings import Embeddings
+from migrator.readers.weights.token_tensors import undecided
 from migrator.wording import quoted, some_tokens
 
 _BY_HAND = "Generate without `--weights`, then call resize_token_embeddings in transformers"

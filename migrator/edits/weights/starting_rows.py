@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from migrator.edits.weights.embeddings import Embeddings
-from migrator.edits.weights.untrained import RowJudge
 from migrator.errors import TokmigError
 from migrator.formats import model_configs
 from migrator.formats.chat_templates import by_name
@@ -11,6 +9,8 @@ from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.preset.source import Source
 from migrator.readers.encoder import encoder_for
 from migrator.readers.tokenizer import Tokenizer
+from migrator.readers.weights.embeddings import Embeddings
+from migrator.readers.weights.untrained import RowJudge
 from migrator.templating.chat import try_template
 from migrator.wording import quoted, some_tokens
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from migrator.edits.weights.token_tensors import OTHER_MODALITY
 from migrator.formats.jsontext import Json
+from migrator.readers.weights.token_tensors import OTHER_MODALITY
 
 # Each of these is the length of some tensor, and grows with it.
 _LENGTHS = frozenset(

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from migrator.edits.weights import size_keys
-from migrator.edits.weights.token_tensors import TokenTensor, token_tensors
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.safetensors_checkpoint import Checkpoint
+from migrator.readers.weights import size_keys
+from migrator.readers.weights.token_tensors import TokenTensor, token_tensors
 
 _QUANTISATION_KEYS = ("quantization_config", "quantization", "compression_config")
 _QUANTISED_PARTS = (".qweight", ".scales", ".SCB", ".absmax", ".weight_packed", ".weight_scale", ".weight_scale_inv")

@@ -1,0 +1,1 @@
+"""What a model's weights and config say of its tokens."""
