@@ -18,8 +18,8 @@ from migrator.locations.locate import Paths, as_list, locate_all
 from migrator.locations.location import Location
 from migrator.preset.source import open_source, preset_path
 from migrator.results import Agreement, Finding, Result
-from migrator.rules import runner
-from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.support import runner
+from migrator.rules.support.checked_folder import CheckedFolder
 from migrator.writing.delivery import Delivery
 
 

@@ -12,7 +12,7 @@ from migrator.formats.folder import Folder, same_bytes
 from migrator.locations.locate import PathLike
 from migrator.preset.source import Source, open_source
 from migrator.results import Result
-from migrator.rules.runner import check_output
+from migrator.rules.support.runner import check_output
 from migrator.targets import Output
 from migrator.wording import some_tokens
 from migrator.writing.delivery import Delivery

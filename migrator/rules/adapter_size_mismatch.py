@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from migrator.formats import names
 from migrator.formats.safetensors_checkpoint import ADAPTER
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.checked_weights import weights_of
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.checked_weights import weights_of
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 

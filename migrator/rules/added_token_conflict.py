@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from migrator.formats import names, spelling
 from migrator.results import Severity
-from migrator.rules import portable_fix
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support import portable_fix
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import counted, quoted, some, some_tokens
 
 _ADVICE = f"{portable_fix.ADVICE}, which writes into both the ids that transformers gives"

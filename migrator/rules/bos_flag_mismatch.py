@@ -8,8 +8,8 @@ from migrator.formats.folder import Folder
 from migrator.readers.post_processor import AutomaticIds, stated_automatic_ids
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import NEWEST, REFERENCES
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 
 
 def _contradicted(checked: CheckedFolder) -> dict[str, bool]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from migrator.compare.proof import Allow
 from migrator.formats import names
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Fix, Problem, Rule, with_settings
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Fix, Problem, Rule, with_settings
 
 _KEY = "do_lower_case"
 # Of the words in a cased vocabulary, a third or so have a capital. Fewer than this are strays.

@@ -7,9 +7,9 @@ from migrator.formats import names
 from migrator.formats.jsontext import Json
 from migrator.readers.pipeline import Pipeline, flat_steps
 from migrator.results import Severity
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import quoted
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.templating import samples
 from migrator.wording import quoted
 

@@ -7,8 +7,8 @@ from migrator.errors import FileError
 from migrator.formats import names, spelling
 from migrator.formats.file_kinds import is_utf16_lines
 from migrator.formats.folder import Changes, File, Folder
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Fix, Problem, Rule, evidence_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Fix, Problem, Rule, evidence_of
 
 _JSON = (
     names.CONFIG,

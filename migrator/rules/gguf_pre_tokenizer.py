@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from migrator.formats.gguf import keys
 from migrator.readers.llama_cpp.defaults import BPE_MODELS
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.gguf_checked import CONVERT, gguf_of
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.gguf_checked import CONVERT, gguf_of
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Problem, Rule
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:

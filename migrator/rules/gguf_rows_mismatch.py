@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from migrator.formats.gguf import keys
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.gguf_checked import MEND, gguf_of
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.gguf_checked import MEND, gguf_of
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import some_tokens
 
 

@@ -7,11 +7,11 @@ from migrator.formats import names, sentencepiece_model
 from migrator.formats.gguf.keys import type_name
 from migrator.formats.sentencepiece_model import CONTROL, UNKNOWN, SentencePieceModel
 from migrator.formats.spelling import decoder_of, text_of
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.gguf_checked import MEND, gguf_of
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.gguf_checked import MEND, gguf_of
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import quoted, some, some_tokens
 
 # Not plain tags such as <b> or [1], which a vocabulary may well have learnt as text.

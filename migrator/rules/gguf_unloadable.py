@@ -6,10 +6,10 @@ from migrator.formats.gguf import keys
 from migrator.formats.gguf.folder import GgufFolder
 from migrator.readers.llama_cpp.load_faults import load_faults
 from migrator.readers.llama_cpp.reader import read_gguf
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.gguf_checked import CONVERT
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.gguf_checked import CONVERT
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted, some
 
 _HARM = "llama.cpp cannot load the model"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from migrator.formats import names, spelling
 from migrator.results import Severity
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 _HARM = "Loaders that trust stated ids and those that number tokens themselves disagree"

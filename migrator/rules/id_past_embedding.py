@@ -11,11 +11,11 @@ from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.formats.safetensors_checkpoint import adapter_checkpoint
 from migrator.model import STANDARD_ROLES
 from migrator.readers.weights.token_tensors import OTHER_MODALITY
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.checked_weights import weights_of
-from migrator.rules.kinds import ANY_FOLDER, Kind
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.checked_weights import weights_of
+from migrator.rules.support.kinds import ANY_FOLDER, Kind
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import counted, quoted, some_tokens
 
 _REMOVE = "`--fix --select id-past-embedding`"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from migrator.formats import model_configs, names
-from migrator.rules import model_facts
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Fix, Problem, Rule, with_settings
+from migrator.rules.support import model_facts
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Fix, Problem, Rule, with_settings
 from migrator.wording import some
 
 _KEY, _TYPES = "model_input_names", "token_type_ids"

@@ -8,9 +8,9 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.formats.legacy_consumers import Consumer, consumers_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 
 
 def _missed_by(name: str, checked: CheckedFolder) -> list[Consumer]:

@@ -7,8 +7,8 @@ from migrator.formats import names, spelling
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.readers.transformers.arguments import declarations
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted, some_tokens
 
 _HARM = "Tools that read this file get other tokens than transformers does"

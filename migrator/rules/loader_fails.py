@@ -6,9 +6,9 @@ from migrator.formats import names
 from migrator.readers.failures import Cause
 from migrator.readers.transformers.versions import SLOW
 from migrator.results import Severity
-from migrator.rules import portable_fix
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support import portable_fix
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 
 _ADVICE = {
     Cause.WRONG_PIPELINE: f"{portable_fix.ADVICE}, which names a class that can",

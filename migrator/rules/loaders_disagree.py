@@ -7,9 +7,9 @@ from migrator.compare.trial import Disagreement
 from migrator.formats import names
 from migrator.readers.transformers import classes
 from migrator.results import Example
-from migrator.rules import portable_fix
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support import portable_fix
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import some
 
 

@@ -7,9 +7,9 @@ from migrator.formats import names, spelling
 from migrator.formats.folder import Folder
 from migrator.model import Token
 from migrator.readers.transformers.arguments import declarations
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import some_tokens
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from migrator.formats import names
 from migrator.results import Severity
-from migrator.rules import model_facts
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import ANY_FOLDER, Kind
-from migrator.rules.rule import Fix, Problem, Rule, with_settings
+from migrator.rules.support import model_facts
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import ANY_FOLDER, Kind
+from migrator.rules.support.rule import Fix, Problem, Rule, with_settings
 from migrator.wording import counted
 
 _KEY = "model_max_length"

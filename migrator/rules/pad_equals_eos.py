@@ -8,9 +8,9 @@ from migrator.formats import model_configs, names
 from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
 from migrator.formats.reserved_slots import is_reserved_slot
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 

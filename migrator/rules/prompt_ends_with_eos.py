@@ -6,10 +6,10 @@ from migrator.compare.proof import Allow
 from migrator.edits import automatic_tokens
 from migrator.formats import names
 from migrator.readers.post_processor import AutomaticIds
-from migrator.rules import model_facts
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support import model_facts
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import quoted, some
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 

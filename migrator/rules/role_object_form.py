@@ -6,8 +6,8 @@ from migrator.edits.migrate import repairs
 from migrator.edits.migrate.planner import plan_migration
 from migrator.formats import names, spelling
 from migrator.formats.folder import Folder
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import some
 
 

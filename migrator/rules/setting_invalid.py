@@ -6,8 +6,8 @@ from migrator.edits.migrate import repairs
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.failures import Cause
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 
 _CAUSES = (Cause.NULL_SETTING, Cause.METHOD_NAME, Cause.PREFIX_NEEDS_MODEL)
 

@@ -6,8 +6,8 @@ from migrator.readers.encoder import encoder_for
 from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.versions import REFERENCES, SLOW
 from migrator.results import Example
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 
 _TEXT = "hello world"
 

@@ -6,10 +6,10 @@ from migrator.edits import declaring
 from migrator.edits.special_flag import with_decoder
 from migrator.formats import names
 from migrator.formats.folder import Folder
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 from migrator.rules.tool_marker_special import special_markers
 from migrator.wording import some_tokens
 

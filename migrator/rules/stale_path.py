@@ -7,8 +7,8 @@ from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.readers.failures import Cause
 from migrator.readers.transformers.versions import LOADERS
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from migrator.formats import model_configs
 from migrator.formats.folder import Folder
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
 from migrator.rules.stop_token_mismatch import stop_file
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
 from migrator.results import Severity
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE, Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE, Kind
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 _RUNS_ON = "transformers' `generate` runs on past it"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from migrator import resources
 from migrator.readers.transformers import classes
-from migrator.rules.checked_chat import Template, chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE, Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import Template, chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE, Kind
+from migrator.rules.support.rule import Problem, Rule
 from migrator.templating import samples
 from migrator.templating.rendering import Failure
 from migrator.wording import quoted, some_tokens

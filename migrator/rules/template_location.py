@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from migrator.formats import names
 from migrator.formats.chat_templates import copies, inline_template
 from migrator.formats.folder import Folder
-from migrator.rules.checked_chat import Template, chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import Template, chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.templating import samples
 from migrator.wording import some
 

@@ -8,10 +8,10 @@ from migrator.formats import names
 from migrator.formats.chat_templates import copies
 from migrator.formats.folder import Folder
 from migrator.readers.transformers import classes
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import some_tokens
 
 # Each set of turn markers, of which the last hands the turn back, and the built-in template that prints them.

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from migrator.readers.failures import Cause
 from migrator.readers.transformers import classes
 from migrator.results import Severity
-from migrator.rules.checked_chat import Template, chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import Template, chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Problem, Rule
 from migrator.templating import samples
 from migrator.wording import some_tokens
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from migrator.model import Token
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted, some_tokens
 
 # For each flag: the text beside a marker that brings out its effect, and that effect.

@@ -8,11 +8,11 @@ from migrator.formats import model_configs
 from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.readers.weights.embeddings import Embeddings
 from migrator.readers.weights.token_tensors import TokenTensor
-from migrator.rules.checked_chat import chat_of
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.checked_weights import weights_of
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_chat import chat_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.checked_weights import weights_of
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted, some_tokens
 
 # A few of each kind of unused row are enough to compare with.

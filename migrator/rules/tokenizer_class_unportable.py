@@ -8,8 +8,8 @@ from migrator.formats import names
 from migrator.readers.failures import Cause
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import NEWEST, SLOW
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import quoted
 
 

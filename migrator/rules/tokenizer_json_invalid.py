@@ -10,9 +10,9 @@ from migrator.formats.vocabulary import Merge
 from migrator.model import FLAGS, Token
 from migrator.readers.failures import Cause
 from migrator.readers.transformers.versions import LOADERS
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.merges import broken_merge, is_merge_of
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.merges import broken_merge, is_merge_of
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import quoted
 
 _HARM = "`tokenizers` refuses the file, and so does every loader that is built on it"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from migrator.formats import names
-from migrator.rules import portable_fix
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support import portable_fix
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:

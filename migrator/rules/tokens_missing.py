@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from migrator.formats import model_configs, names
-from migrator.rules import model_facts
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support import model_facts
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import counted
 
 _ROUND = 8

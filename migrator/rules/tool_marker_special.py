@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from migrator.edits.special_flag import reflagged
 from migrator.formats import model_configs, names
 from migrator.formats.folder import Folder
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import MAY_GENERATE
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import MAY_GENERATE
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import some_tokens
 
 # Not Mistral's [TOOL_CALLS] and [THINK], which are special by design: its parsers keep special tokens themselves.

@@ -8,8 +8,8 @@ from migrator.formats import names
 from migrator.formats.chat_templates import copies
 from migrator.formats.jsontext import Json
 from migrator.readers.transformers import classes
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Fix, Problem, Rule, with_settings
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Fix, Problem, Rule, with_settings
 from migrator.wording import quoted
 
 _SPLIT, _PIECES = "split_special_tokens", "sp_model_kwargs"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from migrator.edits import run_settings
 from migrator.formats import names
-from migrator.rules import model_facts
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import Kind
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support import model_facts
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import Kind
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import counted
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from migrator.formats import names
 from migrator.readers.encoder import encoder_for
 from migrator.readers.pipeline import Pipeline
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 _CHARACTERS = "Z7~é你🙂"

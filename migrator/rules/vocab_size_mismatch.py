@@ -6,9 +6,9 @@ from migrator.compare.proof import Allow
 from migrator.formats import model_configs, names
 from migrator.readers.weights import size_keys
 from migrator.readers.weights.embeddings import Embeddings
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.checked_weights import weights_of
-from migrator.rules.rule import Fix, Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.checked_weights import weights_of
+from migrator.rules.support.rule import Fix, Problem, Rule
 from migrator.wording import quoted
 
 

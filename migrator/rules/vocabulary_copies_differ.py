@@ -14,8 +14,8 @@ from migrator.formats.folder import File
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
 from migrator.readers.transformers.versions import SLOW
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import quoted
 
 # By the two files' digests. A tree is mostly fine-tunes of a few models, which have the same files.

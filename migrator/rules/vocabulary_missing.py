@@ -15,9 +15,9 @@ from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import LOADERS, SLOW
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.merges import broken_merge
-from migrator.rules.rule import Problem, Rule, evidence_of
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.merges import broken_merge
+from migrator.rules.support.rule import Problem, Rule, evidence_of
 
 _AGAIN = "Download or copy it again"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from migrator.formats import names
 from migrator.formats.vocabulary import LineVocabulary
 from migrator.readers.transformers.versions import SLOW
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 from migrator.wording import counted, quoted
 
 

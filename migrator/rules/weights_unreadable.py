@@ -14,8 +14,8 @@ from migrator.formats.safetensors_checkpoint import (
 )
 from migrator.locations.locate import HUB
 from migrator.readers.weights.token_tensors import token_tensors
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Problem, Rule
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Problem, Rule
 
 _HARM = "The model does not load, and its shapes were not checked"
 

@@ -11,8 +11,8 @@ from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
 from migrator.readers.transformers.versions import LOADERS, Loader
 from migrator.results import Example, FixMode, Severity
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.kinds import ANY_FOLDER, Kind
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.kinds import ANY_FOLDER, Kind
 
 
 class Problem(NamedTuple):

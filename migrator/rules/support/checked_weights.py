@@ -13,7 +13,7 @@ from migrator.formats.safetensors_checkpoint import adapter_checkpoint, model_ch
 from migrator.locations.locate import HUB, locate_one
 from migrator.readers.weights.embeddings import Embeddings
 from migrator.readers.weights.token_tensors import kind_of
-from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.support.checked_folder import CheckedFolder
 
 # How PEFT names a layer that it saves whole, or the half of a LoRA pair that has a row or a column for each token.
 _SAVED_WHOLE = re.compile(r"\.(modules_to_save|base_layer|original_module|token_adapter)(\.default)?(?=\.)")

@@ -2,7 +2,7 @@
 
 from migrator.formats.gguf.folder import GgufFolder
 from migrator.readers.llama_cpp.reader import GgufReading, read_gguf
-from migrator.rules.checked_folder import CheckedFolder, Unreadable
+from migrator.rules.support.checked_folder import CheckedFolder, Unreadable
 
 MEND = "Run `tokmig generate FOLDER --onto` this file, with the folder that it was converted from"
 CONVERT = "Convert the model again, with a recent llama.cpp"

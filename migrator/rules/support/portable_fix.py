@@ -2,8 +2,8 @@
 
 from migrator.compare.proof import READING_ASPECTS, Allow, Edit
 from migrator.errors import TokmigError
-from migrator.rules.checked_folder import CheckedFolder
-from migrator.rules.rule import Fix
+from migrator.rules.support.checked_folder import CheckedFolder
+from migrator.rules.support.rule import Fix
 
 ADVICE = "Run `tokmig migrate --portable`"
 

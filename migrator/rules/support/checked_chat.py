@@ -11,7 +11,7 @@ from migrator.formats.gguf.folder import GgufFolder
 from migrator.readers.encoder import Encoder, encoder_for
 from migrator.readers.llama_cpp.reader import GgufReading, read_gguf
 from migrator.readers.reading import Reading
-from migrator.rules.checked_folder import CheckedFolder
+from migrator.rules.support.checked_folder import CheckedFolder
 from migrator.templating import samples
 from migrator.templating.chat import TriedTemplate, try_template
 from migrator.templating.token_text import any_of

@@ -9,9 +9,9 @@ from migrator.errors import FileError, TokmigError, suggest
 from migrator.formats.folder import Folder
 from migrator.formats.gguf.folder import GgufFolder
 from migrator.results import Finding
-from migrator.rules import announcements
-from migrator.rules.checked_folder import CheckedFolder, Unreadable
-from migrator.rules.rule import Fix
+from migrator.rules.support import announcements
+from migrator.rules.support.checked_folder import CheckedFolder, Unreadable
+from migrator.rules.support.rule import Fix
 from migrator.wording import quoted
 
 _ORDER = {"error": 0, "warning": 1, "advice": 2}

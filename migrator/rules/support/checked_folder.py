@@ -21,7 +21,7 @@ from migrator.readers.transformers.arguments import declarations
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import read_all
 from migrator.readers.transformers.versions import LOADERS
-from migrator.rules.kinds import Kind, kind_of
+from migrator.rules.support.kinds import Kind, kind_of
 from migrator.wording import some
 
 T = TypeVar("T")
