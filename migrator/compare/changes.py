@@ -41,16 +41,18 @@ class Allow(NamedTuple):
 
 
 @dataclass
-class Changes:
+class UnequalRows:
     """Unequal rows: as each loader reads the folder, as each vocabulary file reads alone, and in the other configs."""
 
     by_loader: dict[Loader, Unequal] = field(default_factory=dict)
     by_file: dict[str, Unequal] = field(default_factory=dict)
     in_configs: Unequal = field(default_factory=Unequal)
 
-    def take(self, allowed: Iterable[Allow]) -> "Changes":
+    def take(self, allowed: Iterable[Allow]) -> "UnequalRows":
         """Takes the allowed rows out, and returns them."""
-        taken = Changes({loader: Unequal() for loader in self.by_loader}, {name: Unequal() for name in self.by_file})
+        taken = UnequalRows(
+            {loader: Unequal() for loader in self.by_loader}, {name: Unequal() for name in self.by_file}
+        )
         for allow in allowed:
             for loader, rows in self.by_loader.items():
                 _move(rows, taken.by_loader[loader], allow.aspects if loader in allow.loaders else (), allow.rows)
@@ -85,9 +87,9 @@ def _in_file(name: str, rows: Unequal) -> Iterator[Difference]:
             yield difference
 
 
-def changes_between(old: Folder, new: Folder, before: Readings, after: Readings, renames: Renames) -> Changes:
+def changes_between(old: Folder, new: Folder, before: Readings, after: Readings, renames: Renames) -> UnequalRows:
     changed = [name for name in {**old.files, **new.files} if not same_bytes(old.files.get(name), new.files.get(name))]
-    changes = Changes(by_loader(before, after, renames), {}, unequal_configs(old, new, changed))
+    changes = UnequalRows(by_loader(before, after, renames), {}, unequal_configs(old, new, changed))
     # A file that a rename has left alone may be one that it missed.
     for name in filter(_is_read_alone, {**old.files, **new.files} if renames else changed):
         files = old.files.get(name), new.files.get(name)

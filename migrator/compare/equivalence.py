@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from migrator.compare import compatibility
-from migrator.compare.changes import Allow, Changes, changes_between, unmodelled
+from migrator.compare.changes import Allow, UnequalRows, changes_between, unmodelled
 from migrator.compare.differences import Difference, Unequal, merged
 from migrator.compare.folders import has_model_config, is_model_config
 from migrator.compare.own_code import with_own_files
@@ -65,7 +65,7 @@ def _changed_ids(old: Folder, new: Folder, before: Readings, after: Readings) ->
     elif not all(reading.knows_vocabulary and (reading.verified or reading.in_rust) for reading in best):
         # How the class numbers its vocabulary is not known, so the files must be the same.
         files = changes_between(with_own_files(old), with_own_files(new), before, after, Renames()).by_file
-        differences += [d for d in Changes(by_file=files).differences() if d.aspect == "file"]
+        differences += [d for d in UnequalRows(by_file=files).differences() if d.aspect == "file"]
     return differences, notes
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 
-from migrator.compare.changes import READING_ASPECTS, Allow, Aspect, Changes, by_loader, changes_between
+from migrator.compare.changes import READING_ASPECTS, Allow, Aspect, UnequalRows, by_loader, changes_between
 from migrator.compare.differences import Difference
 from migrator.compare.readings import encodes_like
 from migrator.compare.renamed import Renames
@@ -27,7 +27,7 @@ class Edit:
 
     def __init__(self, original: Folder) -> None:
         self.original = self.folder = original
-        self._allowed = Changes()
+        self._allowed = UnequalRows()
 
     def then(
         self,
@@ -90,7 +90,7 @@ def _shortfalls(before: Readings, after: Readings, expecting: Expectation | None
 
 def noticed(before: Readings, after: Readings) -> list[Difference]:
     """All that changes for the loaders that could read the folder before."""
-    return Changes(by_loader(before, after, Renames())).differences()
+    return UnequalRows(by_loader(before, after, Renames())).differences()
 
 
 def refuse(flaws: Collection[object], place: str, hint: str = "") -> None:

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from migrator.formats import names
-from migrator.formats.folder import Changes, File, Folder
+from migrator.formats.folder import File, FileChanges, Folder
 from migrator.formats.sentencepiece_model import is_tiktoken
 
 # A config's `fast_tokenizer_files` can name versions such as tokenizer.4.0.0.json.
@@ -27,7 +27,7 @@ def is_utf16_lines(file: File) -> bool:
     return file.is_utf16 and kind_of(file) in (Kind.LINES, Kind.MERGES, Kind.RANKS)
 
 
-def in_plain_utf8(folder: Folder) -> Changes:
+def in_plain_utf8(folder: Folder) -> FileChanges:
     """The tokenizer's files that no loader opens in their present encoding, saved anew."""
     in_json = (names.CONFIG, names.MAP, names.ADDED, names.TOKENIZER, names.VOCAB_JSON, names.TEKKEN)
     in_lines = (names.VOCAB_TXT, names.MERGES, names.SENTENCEPIECE)

@@ -13,7 +13,7 @@ from migrator.formats.jsontext import Json
 from migrator.formats.large_file import LargeFile
 
 T = TypeVar("T")
-Changes = dict[str, bytes | None]
+FileChanges = dict[str, bytes | None]
 
 
 def _stamp(status: os.stat_result) -> tuple[int, int, int]:
@@ -192,8 +192,8 @@ class Folder:
         edited = {name: file.data for name, file in self.files.items() if isinstance(file, _Edited)}
         return self.with_changes(edited) if edited else self
 
-    def changes_from(self, old: "Folder") -> Changes:
-        changes: Changes = {name: None for name in old.files if name not in self.files}
+    def changes_from(self, old: "Folder") -> FileChanges:
+        changes: FileChanges = {name: None for name in old.files if name not in self.files}
         for name, file in self.files.items():
             if name not in old or (file is not old[name] and file.data != old[name].data):
                 changes[name] = file.data

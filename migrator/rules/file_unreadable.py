@@ -6,7 +6,7 @@ from migrator.compare.proof import Allow, Aspect
 from migrator.errors import FileError
 from migrator.formats import names, spelling
 from migrator.formats.file_kinds import is_utf16_lines
-from migrator.formats.folder import Changes, File, Folder
+from migrator.formats.folder import File, FileChanges, Folder
 from migrator.rules.support.checked_folder import CheckedFolder
 from migrator.rules.support.rule import Fix, Problem, Rule, evidence_of
 
@@ -64,7 +64,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 
 
 def fix(checked: CheckedFolder) -> Fix:
-    saved: Changes = {file.name: file.utf8 for file in _badly_encoded(checked.folder)}
+    saved: FileChanges = {file.name: file.utf8 for file in _badly_encoded(checked.folder)}
     allowed = [Allow(aspects) for name, aspects in _MARK_IS_TEXT.items() if name in saved]
     if any(name.endswith(".jinja") for name in saved):
         allowed.append(Allow(["template"]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from migrator import markdown
-from migrator.formats.folder import Changes
+from migrator.formats.folder import FileChanges
 from migrator.results import Result
 from migrator.wording import some
 
@@ -27,7 +27,7 @@ class ChangedFolder(NamedTuple):
     """`changes` go by the path from the repository's root."""
 
     result: Result
-    changes: Changes
+    changes: FileChanges
 
 
 def title(commit: str, portable: bool) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from migrator.compare.proof import Edit
 from migrator.errors import TokmigError, WriteError
-from migrator.formats.folder import Changes, Folder
+from migrator.formats.folder import FileChanges, Folder
 from migrator.wording import some
 from migrator.writing import links
 from migrator.writing.plan import Plan, in_place
@@ -31,7 +31,7 @@ def sparing_links(
 
 def _refuse_harm(edit: Edit, plan: Plan, trees: tuple[str, ...], run: str) -> None:
     """A folder that links to a changed file must read as before, unless it is the same tokenizer before and after."""
-    seen_through_links: dict[str, Changes] = defaultdict(dict)
+    seen_through_links: dict[str, FileChanges] = defaultdict(dict)
     for change in plan.changes:
         if change.before is not None and isinstance(change.after, bytes):
             for link in links.links_to(plan.path_of(change), trees, run):

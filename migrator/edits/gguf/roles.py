@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from migrator.compare.gguf_contents import Contents
 from migrator.formats.gguf import keys
-from migrator.formats.gguf.header import Changes
+from migrator.formats.gguf.header import KeyChanges
 from migrator.formats.gguf.values import Type, Value
 from migrator.readers.llama_cpp import defaults
 from migrator.readers.llama_cpp.reader import GgufReading
@@ -45,9 +45,9 @@ def role_ids(contents: Contents, gguf: GgufReading, dropped: Collection[str]) ->
     return roles
 
 
-def role_changes(roles: dict[str, int], contents: Contents, gguf: GgufReading) -> Changes:
+def role_changes(roles: dict[str, int], contents: Contents, gguf: GgufReading) -> KeyChanges:
     header = gguf.header
-    changes: Changes = {
+    changes: KeyChanges = {
         key: Value.of(Type.UINT32, roles[role]) if role in roles else None
         for role, key in keys.role_keys(header).items()
     }
@@ -64,7 +64,7 @@ def can_state(role: str, wanted: tuple[int, ...], gguf: GgufReading) -> bool:
     return wanted in ((), (gguf.role_id(role),))
 
 
-def flag_changes(contents: Contents, gguf: GgufReading) -> Changes:
+def flag_changes(contents: Contents, gguf: GgufReading) -> KeyChanges:
     """`gguf` already has the source's roles."""
     return {
         keys.ADD_BOS if role == "bos" else keys.ADD_EOS: Value.of(Type.BOOL, bool(wanted))

@@ -7,7 +7,7 @@ from migrator.compare.gguf_contents import Contents
 from migrator.compare.gguf_merges import merge_rows
 from migrator.errors import TokmigError
 from migrator.formats.gguf import keys
-from migrator.formats.gguf.header import Changes
+from migrator.formats.gguf.header import KeyChanges
 from migrator.formats.gguf.values import Type, Value
 from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.formats.sentencepiece_model import BYTE, NORMAL, UNUSED
@@ -51,9 +51,9 @@ class TokenList:
     def renames(self) -> dict[str, str]:
         return {old: new for new, old in self._wrong.values() if old and new}
 
-    def changes(self) -> Changes:
+    def changes(self) -> KeyChanges:
         header, length = self._gguf.header, len(self.texts)
-        changes: Changes = {}
+        changes: KeyChanges = {}
         if self.texts != self._old.texts:
             changes[keys.TOKENS] = Value.array_of(Type.STRING, self.texts)
         if self.types != (header.get_list(keys.TYPES, int) or self._old.types):

@@ -6,7 +6,7 @@ from migrator.compare.proof import Allow, Edit
 from migrator.edits import automatic_tokens, run_settings
 from migrator.edits.migrate.planner import plan_migration
 from migrator.edits.release import cautions, expectations, model_ids, portability, refusals, writing
-from migrator.edits.release.changes import Changes, changes_of
+from migrator.edits.release.changes import PresetChanges, changes_of
 from migrator.edits.release.release import Release
 from migrator.edits.rename import renaming
 from migrator.errors import Conflict, ProofError
@@ -47,7 +47,7 @@ def _migrated(base: Tokenizer) -> Release:
         return Release(Edit(base.folder), [note])
 
 
-def _portable_release(source: Source, base: Tokenizer, changes: Changes) -> Release:
+def _portable_release(source: Source, base: Tokenizer, changes: PresetChanges) -> Release:
     """The base's class stays if it can. Another class that the preset names always does."""
     start, names_class = portability.portable_base(base, changes.tokens), names.CLASS in changes.settings
     folder = run_settings.without_run_settings(start.edit.folder, any_padding=True)
@@ -64,7 +64,7 @@ def _portable_release(source: Source, base: Tokenizer, changes: Changes) -> Rele
     return release
 
 
-def _with_preset(start: Release, source: Source, base: Tokenizer, changes: Changes) -> Release:
+def _with_preset(start: Release, source: Source, base: Tokenizer, changes: PresetChanges) -> Release:
     edit, notes, tokens = start.edit, list(start.notes), source.tokens
     if source.renames:
         edit = renaming.renamed(edit, source.renames, "chat_template" not in changes.settings)

@@ -13,7 +13,7 @@ _INPUT_NAMES = "model_input_names"
 _OF_THE_CLASS = (_INPUT_NAMES, "padding_side")
 
 
-class Changes(NamedTuple):
+class PresetChanges(NamedTuple):
     """`settings` are the config keys to write. `tokens` is whether any token, role or automatic id may change."""
 
     settings: Json
@@ -21,14 +21,14 @@ class Changes(NamedTuple):
     any: bool
 
 
-def changes_of(base: Tokenizer, new: TokenSet) -> Changes:
+def changes_of(base: Tokenizer, new: TokenSet) -> PresetChanges:
     old = base.tokens
     settings = _changed_settings(old, new)
     changes_ids = not settings.keys().isdisjoint(("add_bos_token", "add_eos_token", names.CLASS))
     tokens = changes_ids or _identity(new) != _identity(old)
     if not (tokens or settings or set(new.stop) - set(old.stop)):
-        return Changes({}, tokens=False, any=False)
-    return Changes(settings | _implied_settings(base, new, names.CLASS in settings), tokens, any=True)
+        return PresetChanges({}, tokens=False, any=False)
+    return PresetChanges(settings | _implied_settings(base, new, names.CLASS in settings), tokens, any=True)
 
 
 def _identity(tokens: TokenSet) -> object:

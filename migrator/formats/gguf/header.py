@@ -15,7 +15,7 @@ MAGIC = b"GGUF"
 START = struct.Struct("<4sIQQ")
 
 # By key: its new value, or None to remove it.
-Changes = dict[str, Value | None]
+KeyChanges = dict[str, Value | None]
 
 _USUAL_ALIGNMENT = 32
 _PYTHON_TYPES = {Type.STRING: str, Type.BOOL: bool, Type.FLOAT32: float, Type.FLOAT64: float, Type.ARRAY: list}
@@ -119,7 +119,7 @@ class Header:
             raise FileError(f"{quoted(key)} must be a list in which each item is {_IN_WORDS[kinds[0]]}", self.place)
         return value
 
-    def changed(self, changes: Changes) -> "Header":
+    def changed(self, changes: KeyChanges) -> "Header":
         """The other keys keep their bytes and their order."""
         return replace(self, values={key: value for key, value in {**self.values, **changes}.items() if value})
 

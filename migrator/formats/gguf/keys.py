@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from migrator.formats.gguf.header import Changes, Header
+from migrator.formats.gguf.header import Header, KeyChanges
 from migrator.formats.gguf.values import Type, Value
 
 ARCHITECTURE = "general.architecture"
@@ -73,9 +73,9 @@ def template_name(name: str) -> str:
     return re.sub("[^A-Za-z0-9]", "_", name)
 
 
-def template_changes(header: Header, templates: Mapping[str, str]) -> Changes:
+def template_changes(header: Header, templates: Mapping[str, str]) -> KeyChanges:
     """The keys to set and remove, for the header to hold these templates and no others."""
-    changes: Changes = dict.fromkeys(key for key in header.values if key.startswith(TEMPLATE))
+    changes: KeyChanges = dict.fromkeys(key for key in header.values if key.startswith(TEMPLATE))
     for name, text in templates.items():
         changes[TEMPLATE if name == "default" else f"{TEMPLATE}.{name}"] = Value.of(Type.STRING, text)
     if names := [name for name in templates if name != "default"]:

@@ -7,7 +7,7 @@ from migrator.errors import FileError
 from migrator.formats.chat_templates import inline_template
 from migrator.formats.gguf import keys
 from migrator.formats.gguf.folder import GgufFolder
-from migrator.formats.gguf.header import Changes, Header
+from migrator.formats.gguf.header import Header, KeyChanges
 from migrator.formats.sentencepiece_model import CONTROL, NORMAL, USER_DEFINED
 from migrator.model import Token
 from migrator.readers.llama_cpp import defaults
@@ -37,7 +37,7 @@ class GgufReading(Reading):
     # Those that end generation by their text alone.
     stops_by_name: set[int]
 
-    def changed(self, changes: Changes) -> "GgufReading":
+    def changed(self, changes: KeyChanges) -> "GgufReading":
         """The reading once the header has these changes."""
         keeps_vocabulary = changes.keys().isdisjoint([keys.TOKENS, keys.TYPES, keys.SCORES, keys.MERGES])
         header = self.header.changed(changes)
