@@ -9,7 +9,7 @@ from migrator.model import TokenSet
 from migrator.preset import layers
 from migrator.preset.expand import expansion_of
 from migrator.preset.extraction import preset_for
-from migrator.preset.writing import to_yaml
+from migrator.preset.to_yaml import to_yaml
 from migrator.readers.llama_cpp.tokenizer import tokenizer_of
 from migrator.readers.tokenizer import Tokenizer
 from migrator.results import Result

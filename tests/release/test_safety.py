@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from migrator import TokmigError, generate
-from migrator.edits.release import writing
+from migrator.edits.release import applying
 from tests import folders as f
 from tests.oracle.consumers import in_tokenizers, in_transformers
 
@@ -98,8 +98,8 @@ def with_file_changed(name, old, new):
 def test_the_proof_allows_only_what_the_preset_names(slip, make, preset, monkeypatch):
     added = ["<a>", f.entry("<b>", lstrip=True)]
     base = make(f.generic({f.LIST: ["<a>"]}, added, {"config.json": {"hidden_size": 128}}))
-    real_writing = writing.with_tokens
-    monkeypatch.setattr(writing, "with_tokens", lambda *arguments: slip(real_writing(*arguments)))
+    with_tokens = applying.with_tokens
+    monkeypatch.setattr(applying, "with_tokens", lambda *arguments: slip(with_tokens(*arguments)))
     with pytest.raises(TokmigError, match="the proof failed"):
         generate(preset("tokens: ['<new>']"), base=base)
 
@@ -109,8 +109,8 @@ def test_the_proof_allows_only_what_the_preset_names(slip, make, preset, monkeyp
 )
 def test_a_setting_that_splits_no_text_does_not_loosen_the_proof(setting, make, preset, monkeypatch):
     slip = with_file_changed(f.TOKENIZER, b'"use_regex": true', b'"use_regex": false')
-    with_settings = writing.with_settings
-    monkeypatch.setattr(writing, "with_settings", lambda *arguments: slip(with_settings(*arguments)))
+    with_settings = applying.with_settings
+    monkeypatch.setattr(applying, "with_settings", lambda *arguments: slip(with_settings(*arguments)))
     with pytest.raises(TokmigError, match="the proof failed"):
         generate(preset(f"config: {{{setting}}}"), base=make(f.generic()))
 

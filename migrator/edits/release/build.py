@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from migrator.compare.proof import Allow, Edit
 from migrator.edits import automatic_tokens, run_settings
 from migrator.edits.migrate.planner import plan_migration
-from migrator.edits.release import cautions, expectations, model_ids, portability, refusals, writing
+from migrator.edits.release import applying, cautions, expectations, model_ids, portability, refusals
 from migrator.edits.release.changes import PresetChanges, changes_of
 from migrator.edits.release.release import Release
 from migrator.edits.rename import renaming
@@ -69,13 +69,13 @@ def _with_preset(start: Release, source: Source, base: Tokenizer, changes: Prese
     if source.renames:
         edit = renaming.renamed(edit, source.renames, "chat_template" not in changes.settings)
     before, automatic_ids = Tokenizer.of(edit.folder), AutomaticIds()
-    folder = writing.with_settings(before.folder, changes.settings)
+    folder = applying.with_settings(before.folder, changes.settings)
     allowed = [*expectations.allowed_for_settings(before, changes.settings)]
     if changes.tokens:
         refusals.refuse_unknown_numbering(before, tokens)
         notes += cautions.on_base(before)
         automatic_ids = automatic_tokens.wanted_ids(before.reading, tokens, changes.settings)
-        folder = writing.with_tokens(folder, before, source, automatic_ids)
+        folder = applying.with_tokens(folder, before, source, automatic_ids)
         allowed += expectations.allowed_for_tokens(before, tokens)
     folder, model_notes = model_ids.with_ids(folder, base.tokens, source)
     allowed += [Allow(["stop"], rows=["stop ids"]), Allow(["model setting"], rows=model_ids.rows_for(before, tokens))]
