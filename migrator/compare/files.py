@@ -11,16 +11,11 @@ from migrator.errors import FileError
 from migrator.formats import jsontext, names
 from migrator.formats.file_kinds import Kind, kind_of
 from migrator.formats.folder import File, same_bytes
+from migrator.formats.json_vocabulary import json_vocabulary
 from migrator.formats.ranks import tiktoken_ranks
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import (
-    LineVocabulary,
-    Vocabulary,
-    by_position,
-    json_vocabulary,
-    merges_of,
-)
+from migrator.formats.vocabulary import LineVocabulary, Vocabulary, by_position, merges_of
 
 _PARSERS = {Kind.ID_OBJECT: json_vocabulary, Kind.LINES: LineVocabulary, Kind.RANKS: tiktoken_ranks}
 _PIECE_TYPES = dict(enumerate(["normal", "unknown", "control", "user-defined", "unused", "byte"], 1))

@@ -8,7 +8,8 @@ from itertools import chain, islice, zip_longest
 import msgspec
 
 from migrator.formats.gguf import keys
-from migrator.formats.vocabulary import JsonVocabulary, Merge, Vocabulary
+from migrator.formats.json_vocabulary import JsonVocabulary
+from migrator.formats.vocabulary import Merge, Vocabulary
 from migrator.readers.llama_cpp.reader import GgufReading
 from migrator.readers.llama_cpp.vocabulary import GgufVocabulary
 

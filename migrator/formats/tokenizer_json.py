@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from migrator.errors import FileError
 from migrator.formats import jsontext, names, spelling, table_spans
 from migrator.formats.folder import File, Folder
+from migrator.formats.json_vocabulary import JsonVocabulary
 from migrator.formats.jsontext import Json
 from migrator.formats.model_type import model_type
-from migrator.formats.vocabulary import JsonVocabulary
 from migrator.model import Token
 
 T = TypeVar("T")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from migrator.formats.json_vocabulary import JsonVocabulary
 from migrator.formats.jsontext import Json
-from migrator.formats.vocabulary import JsonVocabulary, Vocabulary
+from migrator.formats.vocabulary import Vocabulary
 from migrator.readers.transformers.pieces import PieceVocabulary
 
 

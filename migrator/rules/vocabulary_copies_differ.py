@@ -11,8 +11,9 @@ import msgspec
 from migrator.errors import FileError
 from migrator.formats import names
 from migrator.formats.folder import File
+from migrator.formats.json_vocabulary import json_vocabulary
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import LineVocabulary, json_vocabulary, merges_of
+from migrator.formats.vocabulary import LineVocabulary, merges_of
 from migrator.readers.transformers.versions import SLOW
 from migrator.rules.support.checked_folder import CheckedFolder
 from migrator.rules.support.rule import Problem, Rule

@@ -7,10 +7,11 @@ from migrator.errors import FileError
 from migrator.formats import names, sentencepiece_model
 from migrator.formats.failed_downloads import refuse_failed_download, refuse_pointer
 from migrator.formats.folder import File
+from migrator.formats.json_vocabulary import json_vocabulary
 from migrator.formats.library_lines import library_merges
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import LineVocabulary, json_vocabulary
+from migrator.formats.vocabulary import LineVocabulary
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers import classes

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from migrator.formats import names
 from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File, Folder
+from migrator.formats.json_vocabulary import json_vocabulary
 from migrator.formats.jsontext import with_plain_line_ends
 from migrator.formats.library_lines import library_merges, library_vocabulary
 from migrator.formats.ranks import tekken_ranks, tiktoken_ranks
 from migrator.formats.sentencepiece_model import SentencePieceModel, is_tiktoken
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import Deferred, LineVocabulary, Merge, Vocabulary, json_vocabulary
+from migrator.formats.vocabulary import Deferred, LineVocabulary, Merge, Vocabulary
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers import classes
