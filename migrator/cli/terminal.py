@@ -64,7 +64,7 @@ def say(text: str = "", word: str = "", err: bool = False) -> None:
 
 def say_styled(line: str, err: bool = False) -> None:
     """For a line whose parts are `coloured` or `visible` already."""
-    print(line, file=_stream(err), flush=True)
+    print(f"{line}\n", end="", file=_stream(err), flush=True)  # in one write, so that no other process cuts in
 
 
 def say_heading(text: str, err: bool = False) -> None:
