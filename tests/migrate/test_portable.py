@@ -89,7 +89,15 @@ def test_javascript_reads_the_file_that_is_made(kind, make, real):
     assert in_javascript(folder, text)["ids"] == ids
 
 
-@pytest.mark.parametrize("start", range(0, 3 * len(CLASSES), len(CLASSES)))
+def test_a_token_with_two_ids_is_not_pinned(make, real):
+    config = {"tokenizer_class": "ByT5Tokenizer", "extra_ids": 0, "eos_token": "<a>", f.LIST: ["<d>"]}
+    folder = make({f.CONFIG: config, f.ADDED: {"<a>": 30}})
+    changes = real.watch(folder, ["4.57"])
+    migrate(folder, portable=True)
+    assert changes() == {}
+
+
+@pytest.mark.parametrize("start", range(0, 4 * len(CLASSES), len(CLASSES)))
 def test_no_random_folder_is_called_portable_falsely_or_harmed(start, make, real):
     portable = 0
     for seed in range(start, start + len(CLASSES)):

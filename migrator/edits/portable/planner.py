@@ -34,17 +34,24 @@ def made_portable(edit: Edit, prefer: int | None = None) -> Portable:
     """Where no change makes the folder portable, the smallest of those after which the most readers agree."""
     start = edit.folder
     before = verdict_of(start, prefer)
-    reference = reference_of(read_all(start), prefer)
     best, verdict = edit, before
-    if reference and reference.reader == before.reference and not before.portable and _can_be_stated(start, reference):
-        best, verdict = _search(edit, reference, before)
+    # A partial gain may open the way to another, and a second run must find none.
+    while not verdict.portable and (reference := _reference_to_state(best.folder, verdict, prefer)):
+        found, verdict = _search(best, reference, verdict)
+        if found is best:
+            break
+        best = found
     notes = changes_for_whom(start, best.folder, before, verdict)
     return Portable(best, verdict, notes, "" if verdict.portable else obstacle_to(best.folder, verdict))
 
 
-def _can_be_stated(folder: Folder, reference: LoaderReading) -> bool:
-    """A repository's own code may read any of its files, and in ways that tokmig cannot try."""
-    return reference.cls.name in VERIFIED and reference.can_be_stated and not classes.has_own_code(folder)
+def _reference_to_state(folder: Folder, verdict: Verdict, prefer: int | None) -> LoaderReading | None:
+    """None for a repository's own code, which may read any of its files in ways that tokmig cannot try."""
+    reference = reference_of(read_all(folder), prefer)
+    if reference is None or reference.reader != verdict.reference or classes.has_own_code(folder):
+        return None
+    has_two_ids = len(reference.ids) < len(reference.table)  # pins would make a class count that token twice
+    return reference if reference.cls.name in VERIFIED and reference.can_be_stated and not has_two_ids else None
 
 
 def _search(edit: Edit, reference: LoaderReading, before: Verdict) -> tuple[Edit, Verdict]:
