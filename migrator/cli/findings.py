@@ -43,7 +43,7 @@ def say_findings(result: Result, findings: Iterable[Finding], err: bool, offers_
             _say_example(finding.example, err)
         if finding.advice:
             say_paragraph(finding.advice, "    next:", err)
-        if offers_fixes and finding.fix != "no":
+        if offers_fixes and finding.fix != "no" and not result.path.startswith("hf://"):
             option = "--fix" if finding.fix == "yes" else f"--fix --select {finding.rule}"
             say(f" tokmig check {shlex.quote(result.path)} {option}", "    run:", err)
 

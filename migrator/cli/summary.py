@@ -80,7 +80,8 @@ class Summary:
 class MigrateSummary(Summary):
     def __init__(self, paths: Sequence[str], portable: bool, out: str | None, writes: bool) -> None:
         super().__init__("migrate", paths)
-        self._made_portable, self._out = portable, out
+        self._made_portable, self._out, self._writes = portable, out, writes
+        self._previews_the_hub = False
         # A next command must not lose the options that were given. After `--out`, the copy is what to work on.
         self._again = f"tokmig {shlex.join(sys.argv[1:])}"
         self._copy = shlex.quote(out) if out and writes else None
@@ -97,7 +98,13 @@ class MigrateSummary(Summary):
         elif self._portable[False]:
             yield Row(self._portable[False], "where readers still disagree", self._to_make_portable())
 
+    def add(self, result: Result) -> None:
+        super().add(result)
+        self._previews_the_hub |= result.preview and result.path.startswith("hf://")
+
     def lines(self) -> list[str]:
+        if self.count == 1 and self._previews_the_hub and self._writes:
+            return ["Nothing was written. Add `--out DIR` to save a copy, or `--pr` to open a pull request"]
         if self.count == 1 and self._portable[False] and not self._made_portable:
             return [
                 *super().lines()[:1],
@@ -130,7 +137,8 @@ class CheckSummary(Summary):
     def add(self, result: Result) -> None:
         super().add(result)
         # Where no reader works, there are no ids to keep.
-        self._can_be_made_portable |= result.portable is False and "same" in result.readers.values()
+        is_stuck = any(one.rule == "loaders-disagree" and one.fix == "no" for one in result.findings or ())
+        self._can_be_made_portable |= result.portable is False and "same" in result.readers.values() and not is_stuck
         for finding in result.findings or ():
             self._rules[finding.severity, finding.rule] += 1
             if finding.fix != "no":  # a fix that is a matter of judgement is looked at first

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from migrator.compare.portability import verdict_of
 from migrator.compare.trial import Disagreement
 from migrator.formats import names
-from migrator.readers.transformers import classes
 from migrator.results import Example
 from migrator.rules.support import portable_fix
 from migrator.rules.support.checked_folder import CheckedFolder
@@ -25,7 +24,7 @@ def _problem(alike: list[Disagreement], reference: str, can_fix: bool) -> Proble
         )
     ids = {reader: found for one in alike if one.example for reader, found in one.example.ids.items()}
     harm = (
-        "What the model wrote reads otherwise in one than in the other"
+        "The same ids decode to different text"
         if first.kind == "text"
         else "A model that was trained with one gets other input from the other"
     )
@@ -50,7 +49,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     for one in verdict.disagreements:
         if one.kind != "fails":  # which another rule reports, by its cause
             groups.setdefault(one.detail, []).append(one)
-    can_fix = checked.reading.verified and not classes.has_own_code(checked.folder)
+    can_fix = bool(groups) and portable_fix.may_help(checked)
     yield from (_problem(alike, verdict.reference, can_fix) for alike in groups.values())
 
 

@@ -39,3 +39,12 @@ def test_portable_gives_each_folders_verdict_and_counts_them(tree, tokmig):
 def test_json_says_false_too(tree, tokmig):
     lines = map(json.loads, tokmig("migrate", tree, "--portable", "--json").stdout.splitlines())
     assert [line["portable"] for line in lines] == [True, False, True]
+
+
+def test_check_does_not_advise_a_migration_that_would_change_nothing(make, tokmig):
+    """5.27 decodes a `normalized` special token in its own way, and no file can stop it."""
+    normalizer = {"type": "Lowercase"}
+    make(f.generic({"eos_token": "<E>"}, added=[f.entry("<E>", normalized=True)], normalizer=normalizer), "m")
+    assert "not portable" in tokmig("migrate", "m", "--portable").stdout
+    done = tokmig("check", "m")
+    assert "loaders-disagree" in done.stdout and "--portable" not in done.stdout + done.stderr

@@ -2,10 +2,23 @@
 
 from migrator.compare.proof import READING_ASPECTS, Allow, Edit
 from migrator.errors import TokmigError
+from migrator.formats import names
 from migrator.rules.support.checked_folder import CheckedFolder
 from migrator.rules.support.rule import Fix
 
 ADVICE = "Run `tokmig migrate --portable`"
+
+
+def may_help(checked: CheckedFolder) -> bool:
+    """A legacy folder has not been tried yet. For any other it is worth the search, so as not to advise in a circle."""
+    from migrator.edits.portable.planner import made_portable
+
+    if not checked.reading.verified:
+        return False
+    return (
+        names.DECODER not in checked.folder.config
+        or made_portable(Edit(checked.folder)).edit.folder is not checked.folder
+    )
 
 
 def fix(checked: CheckedFolder) -> Fix:
