@@ -53,11 +53,12 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         text = checked.reading.roles[role]
         shown = model_configs.stop_value(stated)
         evidence = f"`{key}` is {shown}, but the {role} token {quoted(text)} is {checked.reading.ids[text]}"
-        advice = (
-            "Correct whichever is wrong; the fix changes this file"
-            if fits
-            else "The weights depend on this value, so change it only with them"
-        )
+        if fits:
+            advice = "Correct whichever is wrong; the fix changes this file"
+        elif role == "pad":
+            advice = "Change it by hand, unless the model counts positions from it, as RoBERTa does"
+        else:
+            advice = "Grow the embeddings first, since that id has no row yet"
         yield Problem(name, evidence, "The model and the tokenizer mean different tokens", advice, fixable=fits)
 
 

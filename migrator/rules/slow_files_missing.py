@@ -17,4 +17,4 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
             )
 
 
-RULE = Rule("only tokenizer.json is there, so the class's Python twin cannot load", "advice", find, order=72)
+RULE = Rule("only tokenizer.json is there, so the slow tokenizer cannot load", "advice", find, order=72)

@@ -110,7 +110,7 @@ def with_ids(folder: Folder, old: TokenSet, source: Source) -> tuple[Folder, Mod
     if not grows and (new.length > max(room, old.length) or (later and moved)):
         edits = some((f"{key} to {value}" for key, value in later.items()))
         must_grow = (
-            f"{MUST_GROW} from {room} to {new.length} rows: "
+            f"{MUST_GROW} from {room} to {new.length} rows: pass `--weights`, or "
             f"call model.resize_token_embeddings({new.length}), then in {names.MODEL_CONFIG} set {edits}"
         )
     return model_configs.with_model_ids(folder, now), ModelNotes(tuple(changed), must_grow)
