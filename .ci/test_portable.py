@@ -71,7 +71,8 @@ def unseen_lines():
 def test_hub_models_agree_on_thousands_of_unseen_lines(model, hub_model, real):  # noqa: F811
     folder, lines = hub_model(model), unseen_lines()
     reference = seen_by(real, "4.57", folder, lines)
-    before = all_in_javascript(folder, lines) if (folder / f.TOKENIZER).exists() else [None] * len(lines)
+    has_both = (folder / f.TOKENIZER).exists() and (folder / f.CONFIG).exists()
+    before = all_in_javascript(folder, lines) if has_both else [None] * len(lines)
     (result,) = migrate(folder, portable=True)
     assert result.portable, result.notes
     assert dissenters(real, folder, reference, lines) == {}
