@@ -4,14 +4,14 @@ import gc
 import io
 import sys
 
-from migrator.cli.app import app
-from migrator.cli.terminal import complain
-from migrator.results import Result
-
 
 def main() -> None:
-    # Token tables are many small objects with no cycles, which the collector would walk again and again.
+    # Modules and token tables are many small objects that stay, which the collector would walk again and again.
     gc.set_threshold(50_000)
+    from migrator.cli.app import app
+    from migrator.cli.terminal import complain
+    from migrator.results import Result
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -20,3 +20,5 @@ def main() -> None:
     except Exception as error:
         complain(Result.of_error("tokmig", error).message)
         sys.exit(2)
+    finally:
+        gc.freeze()  # nor need it walk them on the way out
