@@ -47,7 +47,7 @@ def costs_of(kind, count, home):
 
 def report(scratch):
     rows = []
-    for kind, count in ((roles, 500), (templates, 20), (shards, 100)):
+    for kind, count in ((roles, 500), (templates, 9), (shards, 100)):
         few, many = (costs_of(kind, n, scratch / f"{n} {kind.__name__}") for n in (count, 10 * count))
         for job, one, ten in zip(few, few.values(), many.values(), strict=True):
             cells = [f"{cost.wall:.2f} s, {cost.megabytes:.0f} MB" for cost in (one, ten)]
