@@ -3,10 +3,11 @@
 import os
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.measure import TOKMIG, median, print_table, run
+from benchmarks.measure import TOKMIG, in_turns, print_table, run
 from migrator.readers.transformers.environments import python_for
 
 PEERS = ("4.57", "5.27")
@@ -18,40 +19,40 @@ API = "import sys, migrator; assert all(r.status != 'failed' for r in migrator.{
 def our_batch(models, copies, *command):
     """CPU seconds a folder, start-up included."""
     batch = models.with_name("batch")
-
-    def once():
-        shutil.rmtree(batch, ignore_errors=True)
-        for copy in range(copies):
-            shutil.copytree(models, batch / str(copy))
-        os.sync()
-        return run(*command, batch, allowed=(0, 1)).cpu
-
-    return median(3, once, float) / (copies * len(os.listdir(models)))
+    shutil.rmtree(batch, ignore_errors=True)
+    for copy in range(copies):
+        shutil.copytree(models, batch / str(copy))
+    os.sync()
+    return run(*command, batch, allowed=(0, 1)).cpu / (copies * len(os.listdir(models)))
 
 
 def their_batch(models, version, job):
     """CPU seconds a folder, without the import."""
+    folders = sorted(inputs.fresh_copy(models, models.with_name("work")).iterdir())
+    return float(run(python_for(version), PEER_SCRIPT, job, *folders).output.split()[-1]) / len(folders)
 
-    def once():
-        folders = sorted(inputs.fresh_copy(models, models.with_name("work")).iterdir())
-        return float(run(python_for(version), PEER_SCRIPT, job, *folders).output.split()[-1]) / len(folders)
 
-    return median(3, once, float)
+def ours(label, models, copies, command, portable=False):
+    cli = (TOKMIG, command, "--jobs=1", *["--portable"] * portable)
+    api = (sys.executable, "-c", API.format(command, "portable=True" * portable))
+    return {f"{label}, {way}": partial(our_batch, models, copies, *line) for way, line in (("CLI", cli), ("API", api))}
+
+
+def rows(rounds, our_jobs, their_jobs, combine=min):
+    costs = in_turns(rounds, our_jobs | their_jobs)
+    theirs = combine(costs[name] for name in their_jobs)
+    return [(label, costs[label], theirs) for label in our_jobs]
 
 
 def batch_rows(models, small):
-    resave, resave_small = (min(their_batch(tree, peer, "resave") for peer in PEERS) for tree in (models, small))
-    loads = sum(their_batch(models, version, "load") for version in ALL_VERSIONS)
-    jobs = [
-        ("Batch `migrate`", models, 20, "migrate", False, resave),
-        ("Batch `migrate`, small BERT and T5 only", small, 40, "migrate", False, resave_small),
-        ("Batch `migrate --portable`", models, 4, "migrate", True, resave),
-        ("Batch `check`", models, 4, "check", False, loads),
-    ]
-    for label, tree, copies, command, portable, theirs in jobs:
-        yield f"{label}, CLI", our_batch(tree, copies, TOKMIG, command, "--jobs=1", *["--portable"] * portable), theirs
-        script = API.format(command, "portable=True" * portable)
-        yield f"{label}, API", our_batch(tree, copies, sys.executable, "-c", script), theirs
+    def theirs(tree, versions, job):
+        return {version: partial(their_batch, tree, version, job) for version in versions}
+
+    migrations = ours("Batch `migrate`", models, 20, "migrate")
+    migrations |= ours("Batch `migrate --portable`", models, 4, "migrate", portable=True)
+    yield from rows(3, migrations, theirs(models, PEERS, "resave"))
+    yield from rows(3, ours("Batch `migrate`, small models", small, 40, "migrate"), theirs(small, PEERS, "resave"))
+    yield from rows(3, ours("Batch `check`", models, 4, "check"), theirs(models, ALL_VERSIONS, "load"), sum)
 
 
 def cold_rows(model, scratch):
@@ -59,28 +60,24 @@ def cold_rows(model, scratch):
     preset.write_text('base: work\ntokens: ["<|reserved_<0..255>|>"]\n')
 
     def cold(*command):
-        def once():
-            inputs.fresh_copy(model, work)
-            os.sync()
-            return run(*command).wall
+        inputs.fresh_copy(model, work)
+        os.sync()
+        return run(*command).wall
 
-        return median(7, once, float)
-
-    resave, release = (
-        min(cold(python_for(peer), PEER_SCRIPT, job, work) for peer in PEERS) for job in ("resave", "release")
-    )
-    yield "Cold `migrate` of gpt2", cold(TOKMIG, "migrate", work), resave
-    yield "Cold `generate` of 256 slots on gpt2", cold(TOKMIG, "generate", preset, "--out", work / "release"), release
+    jobs = {
+        "Cold `migrate` of gpt2": (("migrate", work), "resave"),
+        "Cold `generate` of 256 slots on gpt2": (("generate", preset, "--out", work / "release"), "release"),
+    }
+    for label, (arguments, job) in jobs.items():
+        theirs = {peer: partial(cold, python_for(peer), PEER_SCRIPT, job, work) for peer in PEERS}
+        yield from rows(7, {label: partial(cold, TOKMIG, *arguments)}, theirs)
 
 
 def report(scratch):
     models = inputs.download(inputs.LEGACY_MODELS, scratch / "models")
     small = inputs.download(inputs.SMALL_MODELS, scratch / "small models")
-    rows = [*batch_rows(models, small), *cold_rows(models / "gpt2", scratch)]
+    found = [*batch_rows(models, small), *cold_rows(models / "gpt2", scratch)]
     print_table(
         ["Job", "tokmig", "transformers", "Times less"],
-        [
-            [job, f"{ours * 1000:,.1f} ms", f"{theirs * 1000:,.0f} ms", f"{theirs / ours:.1f}"]
-            for job, ours, theirs in rows
-        ],
+        [[job, f"{we * 1000:,.1f} ms", f"{they * 1000:,.0f} ms", f"{they / we:.1f}"] for job, we, they in found],
     )

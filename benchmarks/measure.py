@@ -37,6 +37,12 @@ def median(times, attempt, key):
     return sorted((attempt() for _ in range(times)), key=key)[times // 2]
 
 
+def in_turns(rounds, jobs):
+    """The median cost of each job. They take turns, since a shared machine's speed drifts from minute to minute."""
+    costs = [{name: job() for name, job in jobs.items()} for _ in range(rounds)]
+    return {name: sorted(one[name] for one in costs)[rounds // 2] for name in jobs}
+
+
 def print_table(header, rows):
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(row) + " |", flush=True)

@@ -6,12 +6,13 @@ TOKMIG_TEST_TORCH names a Python that has PyTorch and transformers.
 import json
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from huggingface_hub import snapshot_download
 
-from benchmarks.measure import TOKMIG, print_table, run
+from benchmarks.measure import TOKMIG, in_turns, print_table, run
 
 RESIZE = """
 import sys, transformers as t
@@ -59,13 +60,13 @@ def report(scratch: Path):
         "8 GB: tokmig": (*generate, large),
         "8 GB: `cp -r`": (shutil.which("cp"), "-r", large, out),
     }
-    costs = {label: [] for label in commands}
-    # In turns, since a disk's speed drifts as its caches fill.
-    for label in [*commands] * 3:
+
+    def once(command):
         shutil.rmtree(out, ignore_errors=True)
         os.sync()
-        costs[label].append(run(*commands[label]))
-    medians = {label: sorted(runs, key=lambda cost: cost.wall)[1] for label, runs in costs.items()}
+        return run(*command)
+
+    medians = in_turns(3, {label: partial(once, command) for label, command in commands.items()})
     rows = [(label, f"{c.wall:.2f} s", f"{c.cpu:.2f} s", f"{c.megabytes:.0f} MB") for label, c in medians.items()]
     print_table(["Two new tokens", "Time", "CPU", "Memory"], rows)
     shutil.rmtree(large)
