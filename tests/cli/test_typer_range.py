@@ -41,7 +41,7 @@ def test_help(shell):
 
 
 def test_each_kind_of_option(shell, make):
-    make(f.generic({f.EXTRA: [], "unk_token": "<|endoftext|>"}), "m")
+    make(f.generic({f.EXTRA: []}, added=["<|endoftext|>"]), "m")
     assert "extra-special-list" not in shell("tokmig check m --ignore own-code,extra-special-list --ignore double-bos")
     assert "would migrate m" in shell("tokmig migrate m --prefer 4 --jobs 1 --check", code=1)
     assert "--prefer" in shell("tokmig migrate m --prefer 6", code=2)
