@@ -59,4 +59,4 @@ def _rejects_token_types(base: Tokenizer, tokens: TokenSet) -> bool:
         return False
     if (generates := model_configs.generates(base.folder)) is not None:
         return generates
-    return "chat_template" in tokens.settings and "cls" not in tokens.roles
+    return bool(tokens.stop) or ("chat_template" in tokens.settings and "cls" not in tokens.roles)
