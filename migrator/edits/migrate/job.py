@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from migrator import limits
-from migrator.compare.portability import readers_disagree, reference_of
+from migrator.compare.portability import READERS, readers_disagree, reference_of
 from migrator.compare.proof import Edit
 from migrator.compare.readings import unequal
 from migrator.edits.migrate import borrowed_ids, prune
@@ -68,12 +68,17 @@ class MigrationOptions:
             result.notes.append(f"saved {some(marked)} as plain UTF-8, which loaders need")
         if reference_of(read_all(edit.folder), self.prefer) is None:
             edit = self._migrated(edit, result)
-        edit, verdict, notes, obstacle = made_portable(edit, self.prefer)
-        result.notes += notes
-        if verdict.reference:
-            with suppress(Conflict):  # readers still disagree, and the obstacle says why
-                migration = plan_migration(edit.folder, after=edit)
-                edit, result.unpinned = migration.edit, migration.unpinned
+        # A partial gain or a new decoder may open the way to more, and a second run must find nothing.
+        for _ in READERS:
+            start = edit.folder
+            edit, verdict, notes, obstacle = made_portable(edit, self.prefer)
+            result.notes += notes
+            if verdict.reference:
+                with suppress(Conflict):  # readers still disagree, and the obstacle says why
+                    migration = plan_migration(edit.folder, after=edit)
+                    edit, result.unpinned = migration.edit, migration.unpinned
+            if verdict.portable or not edit.folder.changes_from(start):
+                break
         if obstacle:
             result.notes.append(f"not portable: {obstacle}")
         before, after = read_all(old).working, read_all(edit.folder).working

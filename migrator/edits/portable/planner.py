@@ -35,12 +35,8 @@ def made_portable(edit: Edit, prefer: int | None = None) -> Portable:
     start = edit.folder
     before = verdict_of(start, prefer)
     best, verdict = edit, before
-    # A partial gain may open the way to another, and a second run must find none.
-    while not verdict.portable and (reference := _reference_to_state(best.folder, verdict, prefer)):
-        found, verdict = _search(best, reference, verdict)
-        if found is best:
-            break
-        best = found
+    if not before.portable and (reference := _reference_to_state(start, before, prefer)):
+        best, verdict = _search(edit, reference, before)
     notes = changes_for_whom(start, best.folder, before, verdict)
     return Portable(best, verdict, notes, "" if verdict.portable else obstacle_to(best.folder, verdict))
 
