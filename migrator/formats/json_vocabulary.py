@@ -15,6 +15,7 @@ from migrator.formats.vocabulary import MOST_SCANS, Merge, Vocabulary, by_positi
 
 # Special tokens sit at one end of a vocabulary or the other.
 _EDGE_BYTES = 24_576
+_SCORED = list[tuple[str, float]]
 _QUOTE, _BACKSLASH = b'"\\'
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"')
 _KEY_AND_ID = re.compile(_STRING.pattern + rb"\s*:\s*(\d{1,10})\s*[,}]")
@@ -33,7 +34,7 @@ class JsonVocabulary(Vocabulary):
     @cached_property
     def entries(self) -> Any:
         data, start, end = self._span
-        kind = list[tuple[str, float]] if self.is_scored else dict[str, int]
+        kind = _SCORED if self.is_scored else dict[str, int]
         try:
             entries = msgspec.json.decode(memoryview(data)[start:end], type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -132,16 +133,29 @@ class JsonVocabulary(Vocabulary):
         at = data.rfind(needle, start, end)
         return -1 if at < 0 or data[at - 1] == _BACKSLASH else at
 
+    @cached_property
+    def _last_pieces(self) -> dict[str, int]:
+        """Of a Unigram vocabulary: the ids of its last pieces, from the first marker near its end."""
+        data, _, end = self._span
+        first = min((at for at in self._late_markers.values() if at > end - _EDGE_BYTES), default=None)
+        if first is None:
+            return {}
+        try:
+            entries = msgspec.json.decode(b"[[" + data[first:end], type=_SCORED)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return {}  # the full parse says what is wrong
+        return {piece: token_id for token_id, (piece, _) in enumerate(entries, self.size - len(entries))}
+
     def _peek(self, text: str) -> int | None:
-        data, start, end = self._span
+        data, start, _ = self._span
+        if self.is_scored and text in self._last_pieces:
+            return self._last_pieces[text]
         if (at := self._last_position(text)) < 0:
             return None
         if not self.is_scored:
             match = _KEY_AND_ID.match(data, at)
             return int(match[1]) if match else None
-        if at < start + _EDGE_BYTES:
-            return self._strings_between(start, at)
-        return self.size - self._strings_between(at, end) if at > end - _EDGE_BYTES else None
+        return self._strings_between(start, at) if at < start + _EDGE_BYTES else None
 
 
 def json_vocabulary(file: File) -> Vocabulary:

@@ -81,3 +81,14 @@ def test_a_lookup_in_lines_agrees_with_a_full_parse(seed):
     ids = {text: index for index, text in enumerate(texts)}
     for text in [*AWKWARD, "last"]:
         assert LineVocabulary(File("t", "t", data)).id_of(text) == ids.get(text), text
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_the_last_pieces_of_a_unigram_model_have_the_ids_of_a_full_parse(indent):
+    sentinels = [f"<extra_id_{number}>" for number in range(100)]
+    texts = ["<s>", "twice", *(f"piece{number}" for number in range(9000)), "early", *sentinels, *AWKWARD, "twice"]
+    document = f.tokenizer_json({"type": "Unigram", "vocab": [[text, -1.5] for text in texts]}, [])
+    vocabulary = TokenizerJson(File("t", "t", json.dumps(document, indent=indent).encode())).vocabulary
+    ids = {text: index for index, text in enumerate(texts)}
+    for text in [*sentinels, *AWKWARD, "twice", "early"]:
+        assert vocabulary.id_of(text) == ids[text], text
