@@ -44,7 +44,7 @@ class File:
 
     def _read(self, size: int = -1) -> bytes:
         if isinstance(self._source, bytes):
-            return self._source if size < 0 else self._source[:size]
+            return self._source
         limit = limits.VOCABULARY_BYTES if names.is_vocabulary(self.name) else limits.CONFIG_BYTES
         try:
             with open(self._source(), "rb", buffering=0) as stream:
@@ -61,8 +61,14 @@ class File:
         return self._read()
 
     @cached_property
+    def _opening(self) -> bytes:
+        """Enough to tell a pointer and an encoding by, so that a vocabulary which nothing parses is not read."""
+        is_at_hand = isinstance(self._source, bytes) or "data" in self.__dict__
+        return self.data if is_at_hand else self._read(len(jsontext.LFS_POINTER))
+
+    @cached_property
     def is_pointer(self) -> bool:
-        return (self.__dict__.get("data") or self._read(len(jsontext.LFS_POINTER))).startswith(jsontext.LFS_POINTER)
+        return self._opening.startswith(jsontext.LFS_POINTER)
 
     @cached_property
     def text(self) -> str:
@@ -71,12 +77,12 @@ class File:
     @cached_property
     def is_plain_utf8(self) -> bool:
         """False for a byte-order mark or UTF-16, which tokmig reads and the loaders do not."""
-        return not self.data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) and 0 not in self.data[:4]
+        return not self._opening.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")) and 0 not in self._opening[:4]
 
     @property
     def is_utf16(self) -> bool:
         """Unlike a byte-order mark, this stops a loader in any kind of file."""
-        return not (self.is_plain_utf8 or self.data.startswith(codecs.BOM_UTF8))
+        return not (self.is_plain_utf8 or self._opening.startswith(codecs.BOM_UTF8))
 
     @property
     def utf8(self) -> bytes:
