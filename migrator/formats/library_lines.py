@@ -3,16 +3,11 @@
 Unlike Python, it ends no line at a lone carriage return.
 """
 
-import re
-
 from migrator.formats.folder import File
 from migrator.formats.vocabulary import LineVocabulary, Merge, halves, marked_text
 
-# Rust's white space is Python's, less four control characters.
-_SPACE = r"[^\S\n\x1c-\x1f]"
-_SPACE_AT_LINE_END = re.compile(rf"(?<!{_SPACE}){_SPACE}+$", re.MULTILINE)
-# Starting from the line break makes this search several times quicker than the one above.
-_BREAK_AFTER_SPACE = re.compile(rf"\n(?<={_SPACE}\n)")
+# Rust's white space, less the line break. Python's has four more control characters.
+_SPACES = "\t\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def _text(file: File) -> str:
@@ -21,9 +16,10 @@ def _text(file: File) -> str:
 
 def library_vocabulary(file: File) -> LineVocabulary:
     """The library drops white space from the end of each token."""
-    text = _text(file) + "\n"
-    if "\r" in text or _BREAK_AFTER_SPACE.search(text):
-        return LineVocabulary(file, _SPACE_AT_LINE_END.sub("", text))
+    text = marked_text(file) + "\n"
+    spaces = [space for space in _SPACES if space in text]  # most files have none, and this search is the quick one
+    if "\r" in spaces or any(f"{space}\n" in text for space in spaces):
+        return LineVocabulary(file, "".join(f"{line.rstrip(_SPACES)}\n" for line in _text(file).split("\n")))
     return file.parsed(LineVocabulary)
 
 
