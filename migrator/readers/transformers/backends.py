@@ -54,8 +54,8 @@ class RustTable:
         self._matched: dict[str, list[Token]] = {}
         self._once_normalized: set[str] = set()
 
-    def copy(self) -> "RustTable":
-        twin = RustTable(self.vocabulary, self._loader)
+    def copy_for(self, loader: Loader) -> "RustTable":
+        twin = RustTable(self.vocabulary, loader)
         twin.tokens, twin.ids, twin._after_highest = dict(self.tokens), dict(self.ids), self._after_highest
         twin._matched = {content: list(held) for content, held in self._matched.items()}
         twin._once_normalized = set(self._once_normalized)
@@ -147,7 +147,9 @@ def stated_table(file: TokenizerJson, loader: Loader) -> RustTable:
         table.add([token for _, token in file.added])
         return table
 
-    return file.remember(f"table in {loader.series}", filled)
+    # Versions differ here only over a token that is stated twice.
+    has_repeats = file.remember("repeats", lambda: len({token.content for _, token in file.added}) < len(file.added))
+    return file.remember(f"table in {loader.series}" if has_repeats else "table", filled)
 
 
 class PythonTable:

@@ -258,7 +258,7 @@ class Construction:
             assert self.assumed
             return RustTable(self.assumed, self.loader)
 
-        return stated_table(file, self.loader).copy()
+        return stated_table(file, self.loader).copy_for(self.loader)
 
     def _rust(self, values: Json, table: RustTable) -> tuple[Json, Declared, RustTable]:
         if self.file and (self.loader.keeps_stated_padding or not self.cls.rebuilds):
