@@ -10,8 +10,10 @@ from migrator.readers.pipeline import Pipeline
 
 
 def split_differently(one: Pipeline, other: Pipeline) -> bool:
+    if all(one.steps(stage) == other.steps(stage) for stage in ("normalizer", "pre_tokenizer")):
+        return False
     stages = [msgspec.json.encode([pipeline.normalizer, pipeline.pre_tokenizer]) for pipeline in (one, other)]
-    return stages[0] != stages[1] and _words(stages[0]) != _words(stages[1])
+    return _words(stages[0]) != _words(stages[1])
 
 
 @lru_cache(32)  # a tree's folders have few pipelines between them
