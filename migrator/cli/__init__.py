@@ -7,7 +7,7 @@ import sys
 
 def main() -> None:
     # Modules and token tables are many small objects that stay, which the collector would walk again and again.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     from migrator.cli.app import app
     from migrator.cli.terminal import complain
     from migrator.results import Result
