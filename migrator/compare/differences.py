@@ -38,12 +38,18 @@ class Unequal:
         return bool(self.old)
 
     def add(self, aspect: str, old: Mapping[Any, Any], new: Mapping[Any, Any]) -> None:
-        if old != new:
-            # NaN equals nothing, not even itself, so it is told by its spelling.
-            keys = [key for key in {**old, **new} if key not in old or key not in new or old[key] != new[key]]
-            if keys := [key for key in keys if repr(old.get(key, self)) != repr(new.get(key, self))]:
-                self.old.setdefault(aspect, {}).update((key, old[key]) for key in keys if key in old)
-                self.new.setdefault(aspect, {}).update((key, new[key]) for key in keys if key in new)
+        if old == new:
+            return
+        # NaN equals nothing, not even itself, so it is told by its spelling.
+        same = {
+            key for key, value in old.items() if key in new and (value == new[key] or repr(value) == repr(new[key]))
+        }
+        self._extend(aspect, *({key: value for key, value in side.items() if key not in same} for side in (old, new)))
+
+    def _extend(self, aspect: str, old: Mapping[Any, Any], new: Mapping[Any, Any]) -> None:
+        if old or new:
+            self.old.setdefault(aspect, {}).update(old)
+            self.new.setdefault(aspect, {}).update(new)
 
     def without(self, aspects: Iterable[str]) -> "Unequal":
         for aspect in aspects:
@@ -53,13 +59,11 @@ class Unequal:
 
     def split_off(self, aspect: str, keys: Container[Any] | None, into: "Unequal") -> None:
         """Moves these rows, or all of the aspect's, to another table."""
-        for key in self.keys(aspect):
-            if keys is None or key in keys:
-                for source, target in ((self.old, into.old), (self.new, into.new)):
-                    rows = target.setdefault(aspect, {})
-                    if key in source[aspect]:
-                        rows[key] = source[aspect].pop(key)
-        if not self.keys(aspect):
+        if aspect not in self.old:
+            return
+        old, new = (_taken(side[aspect], keys) for side in (self.old, self.new))
+        into._extend(aspect, old, new)
+        if not (self.old[aspect] or self.new[aspect]):
             self.without([aspect])
 
     def drop(self, aspect: str, is_same: Callable[[Any, Any], bool]) -> None:
@@ -92,6 +96,10 @@ class Unequal:
             if len(keys) > _MOST_JUDGED:
                 found.append(Difference(aspect, aspect, "", f"{len(keys) - _MOST_JUDGED:,} more rows differ"))
         return found
+
+
+def _taken(rows: dict[Any, Any], keys: Container[Any] | None) -> dict[Any, Any]:
+    return {key: rows.pop(key) for key in list(rows) if keys is None or key in keys}
 
 
 def _shown(value: Any) -> str:
