@@ -1,6 +1,7 @@
 """What a release may change in its base, and what each loader must then make of it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 
 from migrator.compare.proof import Allow
 from migrator.edits.release import cautions
@@ -57,8 +58,11 @@ def allowed_for_tokens(before: Tokenizer, tokens: TokenSet) -> Iterator[Allow]:
     yield Allow(["automatic ids", "newcomer", "template"])
 
 
-def _unlike(table: Iterable[tuple[int, Token]], wanted: Mapping[int, Token]) -> set[str]:
-    return {token.content for _, token in {*table} ^ {*wanted.items()}}
+def _unlike(table: Collection[tuple[int, Token]], wanted: Mapping[int, Token]) -> set[str]:
+    """The texts of the rows that only one of the two has."""
+    shared = {token_id: token for token_id, token in table if wanted.get(token_id) == token}
+    rows = chain(table, wanted.items())
+    return {token.content for token_id, token in rows if token_id not in shared or shared[token_id] != token}
 
 
 def _role(side: LoaderReading | TokenSet, role: str) -> tuple[str | None, int | None]:
