@@ -34,9 +34,15 @@ _WORTH_A_SHORTCUT = 100_000
 
 def candidates(data: bytes, place: str) -> Iterator[Spans]:
     """Spans that each hold one JSON value. The right ones leave a file in which they are the model's."""
-    if len(data) > _WORTH_A_SHORTCUT and (spans := _by_their_ends(data)):
+    if len(data) > _WORTH_A_SHORTCUT and not _looks_damaged(data) and (spans := _by_their_ends(data)):
         yield spans
     yield from _by_parsing(data, place)
+
+
+def _looks_damaged(data: bytes) -> bool:
+    """A broken download leaves zeros, and a merge leaves markers. Either would shift the pieces that follow."""
+    brackets = jsontext.positions(data, b"<", 1, len(data))
+    return b"\0" in data or any(data.startswith(b"\n<<<<<<<", at - 1) for at in brackets)
 
 
 def _by_parsing(data: bytes, place: str) -> Iterator[Spans]:

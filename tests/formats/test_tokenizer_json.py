@@ -73,6 +73,15 @@ def test_a_large_file_that_is_cut_off_is_refused(kind):
         TokenizerJson(File("t", "t", data[: len(data) * 2 // 3].rpartition(b",")[0]))
 
 
+@pytest.mark.parametrize("kind", ["BPE", "WordPiece", "Unigram"])
+@pytest.mark.parametrize(("damage", "cause"), [(b"\0" * 4096, "invalid JSON"), (b"<<<<<<< HEAD\n", "merge conflict")])
+def test_a_large_file_that_a_download_or_a_merge_damaged_in_the_middle_is_refused(kind, damage, cause):
+    lines = json.dumps(large(kind, random.Random(0))[1], indent=2).encode().splitlines(keepends=True)
+    lines.insert(len(lines) // 3, damage)
+    with pytest.raises(FileError, match=cause):
+        TokenizerJson(File("t", "t", b"".join(lines)))
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_lookup_in_lines_agrees_with_a_full_parse(seed):
     rng = random.Random(seed)
