@@ -13,6 +13,7 @@ from migrator.readers.transformers.environments import python_for
 PEERS = ("4.57", "5.27")
 ALL_VERSIONS = ("4.44", "4.57", "5.0", "5.27")
 PEER_SCRIPT = Path(__file__).with_name("peer.py")
+FLOOR = Path(__file__).with_name("floor.py")
 API = "import sys, migrator; assert all(r.status != 'failed' for r in migrator.{}(sys.argv[1], {}))"
 
 
@@ -51,7 +52,9 @@ def batch_rows(models, small):
     migrations = ours("Batch `migrate`", models, 20, "migrate")
     migrations |= ours("Batch `migrate --portable`", models, 4, "migrate", portable=True)
     yield from rows(3, migrations, theirs(models, PEERS, "resave"))
-    yield from rows(3, ours("Batch `migrate`, small models", small, 40, "migrate"), theirs(small, PEERS, "resave"))
+    migrations = ours("Batch `migrate`, small models", small, 40, "migrate")
+    migrations["The same with no reading and no proof, CLI"] = partial(our_batch, small, 40, sys.executable, FLOOR)
+    yield from rows(3, migrations, theirs(small, PEERS, "resave"))
     yield from rows(3, ours("Batch `check`", models, 4, "check"), theirs(models, ALL_VERSIONS, "load"), sum)
 
 
