@@ -66,7 +66,9 @@ def report(scratch: Path):
         os.sync()
         return run(*command)
 
-    medians = in_turns(3, {label: partial(once, command) for label, command in commands.items()})
+    # A virtual machine's first use of its memory is several times slower, and would count against whoever goes first.
+    once(commands["8 GB: `cp -r`"])
+    medians = in_turns(5, {label: partial(once, command) for label, command in commands.items()})
     rows = [(label, f"{c.wall:.2f} s", f"{c.cpu:.2f} s", f"{c.megabytes:.0f} MB") for label, c in medians.items()]
     print_table(["Two new tokens", "Time", "CPU", "Memory"], rows)
     shutil.rmtree(large)
