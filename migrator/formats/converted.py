@@ -6,9 +6,9 @@ from migrator.errors import FileError
 from migrator.formats import spelling
 from migrator.formats.folder import File
 from migrator.formats.jsontext import Json
-from migrator.formats.ranks import splits, tiktoken_ranks
+from migrator.formats.ranks import tiktoken_ranks
 from migrator.formats.sentencepiece_model import CONTROL, NORMAL, UNKNOWN, USER_DEFINED, SentencePieceModel
-from migrator.formats.vocabulary import by_position
+from migrator.formats.vocabulary import by_position, splits
 from migrator.model import Token
 
 _SPACE = "▁"

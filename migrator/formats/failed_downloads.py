@@ -21,8 +21,12 @@ def refuse_pointer(file: File) -> None:
         raise jsontext.pointer_error(file.place)
 
 
+def is_empty(file: File) -> bool:
+    return not file.text or file.text.isspace()
+
+
 def refuse_empty(file: File) -> None:
-    if not file.text or file.text.isspace():
+    if is_empty(file):
         raise FileError("the file is empty", f"{file.place}:1", _AGAIN)
 
 

@@ -25,4 +25,5 @@ def library_vocabulary(file: File) -> LineVocabulary:
 
 def library_merges(file: File) -> list[Merge]:
     """A blank line gives a merge that fits no vocabulary, since the library refuses the file for it."""
-    return [halves(line) for line in _text(file).split("\n") if not line.startswith("#version")]
+    lines = _text(file).split("\n") if file.data else []
+    return [halves(line) for line in lines if not line.startswith("#version")]

@@ -2,7 +2,7 @@
 
 import base64
 import binascii
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import msgspec
@@ -13,6 +13,7 @@ from migrator.formats import byte_level, jsontext, trained_limits
 from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File
 from migrator.formats.vocabulary import Merge, Vocabulary, by_position
+from migrator.formats.vocabulary import splits as splits
 
 # How transformers splits text for any tiktoken file, which states no pattern of its own.
 TIKTOKEN_PATTERN = (
@@ -24,11 +25,6 @@ _USUAL_TEKKEN_TOKENS = (
     "<unk> <s> </s> [INST] [/INST] [AVAILABLE_TOOLS] [/AVAILABLE_TOOLS] [TOOL_RESULTS] [/TOOL_RESULTS] [TOOL_CALLS] "
     "[IMG] <pad> [IMG_BREAK] [IMG_END] [PREFIX] [MIDDLE] [SUFFIX] [SYSTEM_PROMPT] [/SYSTEM_PROMPT] [TOOL_CONTENT]"
 )
-
-
-def splits(token: str, known: Mapping[str, int]) -> list[Merge]:
-    """The ways to make a token of two others."""
-    return [(token[:at], token[at:]) for at in range(1, len(token)) if token[:at] in known and token[at:] in known]
 
 
 class RankedVocabulary(Vocabulary):

@@ -1,13 +1,13 @@
 """Vocabularies, in which a few special tokens can be looked up without building the whole table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from migrator import limits
 from migrator.errors import FileError
 from migrator.formats import jsontext
-from migrator.formats.failed_downloads import refuse_failed_download
+from migrator.formats.failed_downloads import is_empty, refuse_empty, refuse_failed_download, refuse_stand_in
 from migrator.formats.folder import File, same_bytes
 from migrator.model import Token
 
@@ -96,7 +96,13 @@ class Deferred(Vocabulary):
 
     @property
     def merges(self) -> list[Merge] | None:
-        return self._merges.parsed(merges_of) if self._merges else None
+        if self._merges is None:
+            return None
+        refuse_lost_merges(self._merges, self)
+        return self._read_merges(self._merges)
+
+    def _read_merges(self, file: File) -> list[Merge]:
+        return file.parsed(merges_of)
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -120,6 +126,7 @@ class LineVocabulary(Vocabulary):
     def __init__(self, file: File, text: str | None = None) -> None:
         """`text` is for a reader that makes other lines of the file than Python does."""
         super().__init__()
+        refuse_failed_download(file)
         self._lines = "\n" + (_as_loaders_read(file) if text is None else text).removesuffix("\n") + "\n"
         if self._lines.endswith(" \n") and self._lines.count(" \n") == self._lines.count("\n") - 1:
             cause = "every line ends in a space, which transformers 4 takes for part of the token"
@@ -145,8 +152,20 @@ def halves(merge: str) -> Merge:
     return (merge, "") if " " in right else (left, right)
 
 
+def splits(token: str, known: Mapping[str, int]) -> list[Merge]:
+    """The ways to make a token of two others."""
+    return [(token[:at], token[at:]) for at in range(1, len(token)) if token[:at] in known and token[at:] in known]
+
+
+def refuse_lost_merges(file: File, vocabulary: Vocabulary) -> None:
+    """Loaders take an empty file for no merges. That is right only where no token is made of two others."""
+    refuse_stand_in(file)
+    if is_empty(file) and any(splits(token, vocabulary.ids) for token in vocabulary.ids):
+        refuse_empty(file)
+
+
 def marked_text(file: File) -> str:
-    refuse_failed_download(file)
+    refuse_stand_in(file)
     return file.text_with_mark
 
 

@@ -10,6 +10,7 @@ import msgspec
 
 from migrator.errors import FileError
 from migrator.formats import names
+from migrator.formats.failed_downloads import is_empty
 from migrator.formats.folder import File
 from migrator.formats.json_vocabulary import json_vocabulary
 from migrator.formats.tokenizer_json import TokenizerJson
@@ -31,7 +32,7 @@ def _are_the_same_lines(merges: File, file: TokenizerJson) -> bool:
 
 
 def _in_merges(merges: File, file: TokenizerJson) -> str | None:
-    if _are_the_same_lines(merges, file):
+    if is_empty(merges) or _are_the_same_lines(merges, file):  # vocabulary-missing judges an empty file
         return None
     for rank, pair in enumerate(zip_longest(merges.parsed(merges_of), file.vocabulary.merges or ()), 1):
         if pair[0] != pair[1]:

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from migrator.errors import FileError
 from migrator.formats import names, sentencepiece_model
-from migrator.formats.failed_downloads import refuse_failed_download, refuse_pointer
-from migrator.formats.folder import File
+from migrator.formats.failed_downloads import is_empty, refuse_pointer, refuse_stand_in
+from migrator.formats.folder import File, Folder
 from migrator.formats.json_vocabulary import json_vocabulary
 from migrator.formats.library_lines import library_merges
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.tokenizer_json import TokenizerJson
-from migrator.formats.vocabulary import LineVocabulary
+from migrator.formats.vocabulary import LineVocabulary, Vocabulary, refuse_lost_merges
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import stated_automatic_ids
 from migrator.readers.transformers import classes
@@ -71,11 +71,23 @@ def _read_whole(file: File, checked: CheckedFolder) -> None:
     elif file.name == names.VOCAB_TXT:
         file.parsed(LineVocabulary)
     elif file.name == names.MERGES:
-        refuse_failed_download(file)
+        refuse_stand_in(file)
+        if is_empty(file):
+            for vocabulary in _vocabularies_beside(checked.folder):
+                refuse_lost_merges(file, vocabulary)
         if (ids := _ids_to_merge(checked)) and (cause := broken_merge(file.parsed(library_merges), ids)):
             raise FileError(cause, file.place)
     elif sentencepiece_model.is_piece_model(file):
         file.parsed(SentencePieceModel)
+
+
+def _vocabularies_beside(folder: Folder) -> Iterator[Vocabulary]:
+    """Those that can be read. A fault in one is reported for that file."""
+    with suppress(FileError):
+        if names.VOCAB_JSON in folder:
+            yield Vocabulary(folder[names.VOCAB_JSON].parsed(json_vocabulary).ids)
+        elif names.TOKENIZER in folder:
+            yield Vocabulary(folder[names.TOKENIZER].parsed(TokenizerJson).vocabulary.ids)
 
 
 def _ids_to_merge(checked: CheckedFolder) -> dict[str, int]:

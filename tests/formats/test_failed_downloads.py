@@ -58,3 +58,8 @@ def test_a_vocabulary_may_start_with_an_html_tag(make):
 def test_a_broken_map_is_not_blamed_on_the_merges(make):
     (result,) = check(make(f.without(f.gpt2(), f.TOKENIZER) | {f.MAP: "{,}"}))
     assert [one.file for one in result.findings if one.severity == "error"] == [f.MAP]
+
+
+def test_empty_merges_are_missed_beside_tokenizer_json_alone(make):
+    (result,) = check(make(f.generic() | {"merges.txt": ""}))
+    assert [one.file for one in result.findings if "is empty" in one.cause] == ["merges.txt"]
