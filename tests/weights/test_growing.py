@@ -200,6 +200,10 @@ REFUSED = {
     "a second table": m.model(additional_vocab_size=2),
     "which the folder lacks": f.without(m.sharded(m.tensors()), "model-00002-of-00003.safetensors"),
     "Git LFS": m.model() | {WEIGHTS: "version https://git-lfs.github.com/spec/v1\n"},
+    "trailing comma": m.model() | {"modules.json": '[{"path": ""},]'},
+    "cut off": m.model() | {"modules.json": '[{"path": "'},
+    "is empty": m.model() | {"modules.json": ""},
+    "needs a list of modules": m.model() | {"modules.json": [{"path": None}]},
     "built for 260 tokens": m.model()
     | {"modules.json": [{"path": "1_Splade", "type": "sparse_encoder.S"}], "1_Splade/config.json": {"size": 260}},
 }

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from migrator.errors import FileError, TokmigError
+from migrator.formats import jsontext
 from migrator.formats.folder import File, Folder
 from migrator.formats.large_file import LargeFile
 
@@ -58,8 +59,12 @@ def _modules(folder: Folder) -> list[_Module]:
     file = _whole(folder.others[_MODULES], _MODULES)
     try:
         return msgspec.json.decode(file.text, type=list[_Module])
-    except msgspec.DecodeError as error:
-        raise FileError(f"this is not a list of modules ({error})", file.place, "Save the model again") from None
+    except msgspec.ValidationError:
+        pass
+    except (msgspec.DecodeError, RecursionError):
+        jsontext.explain(file.data, file.place)
+    cause = "sentence-transformers needs a list of modules here, each with its `path` and `type` as text"
+    raise FileError(cause, file.place, "Save the model again")
 
 
 def _files_under(folder: Folder, top: str) -> Iterator[tuple[str, LargeFile]]:
