@@ -1,9 +1,8 @@
 """The tables of `show` and `list`."""
 
-import unicodedata
 from collections.abc import Sequence
 
-from migrator.cli.terminal import say, say_json
+from migrator.cli.terminal import say, say_json, width_of
 from migrator.commands.show import Overview
 from migrator.formats import spelling
 from migrator.wording import counted, visible
@@ -11,16 +10,13 @@ from migrator.wording import counted, visible
 _WIDEST_COLUMN = 48
 
 
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
-
-
 def say_table(rows: Sequence[Sequence[str]]) -> None:
     """Never wraps or cuts a cell, so that a token can be copied or searched for."""
     cells = [list(map(visible, row)) for row in rows]
-    widths = [min(max(map(_width, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(width_of, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
     padded = (
-        "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in cells
+        "  ".join(cell + " " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True))
+        for row in cells
     )
     print("\n".join(line.rstrip() for line in padded))
 

@@ -21,7 +21,8 @@ _COLOURS = {
 _USUAL_COLUMNS = 80
 _WIDEST_PARAGRAPH = 110
 _NARROWEST_PARAGRAPH = 40
-_SHORT_CODE = re.compile(r"`[^`]{1,40}`")
+_CODE = re.compile(r"`[^`]*`")
+_WIDEST_UNBROKEN_CODE = 42
 
 
 def _stream(err: bool) -> TextIO:
@@ -53,8 +54,17 @@ def _columns(err: bool) -> int:
     return _USUAL_COLUMNS
 
 
+def width_of(text: str) -> int:
+    """In a terminal's cells, of which a Chinese character takes two and a combining accent none."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def fits(line: str, err: bool = False) -> bool:
-    return not wraps(err) or len(line) < _columns(err)
+    return not wraps(err) or width_of(line) < _columns(err)
 
 
 def say(text: str = "", word: str = "", err: bool = False) -> None:
@@ -82,18 +92,20 @@ def say_paragraph(text: str, word: str = "", err: bool = False, indent: int | No
 
 def _wrapped(text: str, indent: int, first_indent: int, err: bool) -> list[str]:
     """A token or a short command in backquotes stays on one line."""
-    import textwrap
-
     width = max(min(_columns(err) - 1, _WIDEST_PARAGRAPH), _NARROWEST_PARAGRAPH)
-    glued = _SHORT_CODE.sub(lambda code: code[0].replace(" ", "\0"), text)
-    lines = textwrap.wrap(
-        glued,
-        width - indent,
-        initial_indent=" " * (first_indent - indent),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return [line.lstrip().replace("\0", " ") for line in lines] or [""]
+    lines, column = [""], first_indent
+    for word in re.findall(" *[^ ]+", _CODE.sub(_glued, text)):
+        word = word.replace("\0", " ")
+        if lines[-1] and column + width_of(word) > width:
+            lines.append("")
+            word, column = word.lstrip(), indent
+        lines[-1] += word
+        column += width_of(word)
+    return lines
+
+
+def _glued(code: re.Match[str]) -> str:
+    return code[0].replace(" ", "\0") if width_of(code[0]) <= _WIDEST_UNBROKEN_CODE else code[0]
 
 
 def complain(message: str) -> None:
