@@ -1,7 +1,8 @@
 """A result as lines of text, and as an exit code."""
 
+from migrator.cli.diffs import say_diff
 from migrator.cli.findings import say_findings
-from migrator.cli.terminal import say, say_document, say_paragraph
+from migrator.cli.terminal import say, say_paragraph
 from migrator.cli.verdicts import verdict_line
 from migrator.results import Result
 from migrator.wording import some
@@ -16,7 +17,7 @@ def status_word(result: Result) -> str:
 
 def say_result(result: Result, beside_diff: bool, with_files: bool = False, with_verdict: bool = False) -> None:
     """With a diff on standard output, the rest goes to standard error, so that the diff can be piped."""
-    say_document(result.diff)
+    say_diff(result.diff)
     err = result.failed or beside_diff
     if result.failed:
         say_failure(result)

@@ -36,7 +36,7 @@ def check(
 
     PATH may also be a preset or a GGUF file. `tokmig list rules` names the rules.
     """
-    from migrator.cli import batch, check_text, github
+    from migrator.cli import batch, check_text, diffs, github
     from migrator.cli.summary import CheckSummary
     from migrator.commands.check import Check
     from migrator.locations.changed import tokenizer_files
@@ -54,4 +54,4 @@ def check(
         run(github.say_annotations)
     else:
         say_all = partial(check_text.say_checked, with_advice=with_advice, err=diff)
-        run(lambda result: terminal.say_document(result.diff), say_all=say_all)
+        run(lambda result: diffs.say_diff(result.diff), say_all=say_all)
