@@ -14,9 +14,12 @@ def meanings(reading: Reading, with_vocabulary: bool) -> dict[int, str]:
 
 
 def changed_ids(old: Reading, new: Reading) -> tuple[list[Difference], list[str]]:
-    """The ids whose meaning changed, and notes on what is allowed: slots that got a name, and tokens appended."""
     known = old.knows_vocabulary and new.knows_vocabulary
-    before, after = meanings(old, known), meanings(new, known)
+    return changed_meanings(meanings(old, known), meanings(new, known))
+
+
+def changed_meanings(before: dict[int, str], after: dict[int, str]) -> tuple[list[Difference], list[str]]:
+    """The ids whose meaning changed, and notes on what is allowed: slots that got a name, and tokens appended."""
     old_texts = set(before.values())
     named = {
         token_id

@@ -105,8 +105,16 @@ def test_compatible_allows_named_slots_and_appended_tokens(make, preset):
     assert verify(old, new, compatible=True).differences == ["id 261: `<b>` became `<z>`"]
 
 
-def test_with_compatible_a_real_loader_vouches_only_for_the_added_tokens(make):
-    swapped = BASE[f.TOKENIZER]["model"]["vocab"] | {"!": 1, '"': 0}
-    result = verify(make(BASE), make(edited(f.TOKENIZER, "model", "vocab", swapped)), compatible=True, loaders=["4.57"])
-    assert result.differences
-    assert result.notes == ["real transformers 4.57 agrees on the added tokens, and was asked about no others"]
+@pytest.mark.parametrize("loader", ["4.57-slow", "5.27"])
+def test_with_compatible_a_real_loader_is_asked_about_every_id(loader, make):
+    files = f.without(f.bert(), f.TOKENIZER)
+    for name, change in {"named": ("[unused0]", "<tool>"), "swapped": ("\na\nb\n", "\nb\na\n")}.items():
+        make(files, f"before/{name}")
+        make(files | {"vocab.txt": files["vocab.txt"].replace(*change)}, f"after/{name}")
+    result = verify("before", "after", compatible=True, loaders=[loader])
+    label = f"real transformers {loader}"
+    assert [line for line in result.differences if label in line] == [
+        f"swapped: id 7: `a` became `b` (in {label})",
+        f"swapped: id 8: `b` became `a` (in {label})",
+    ]
+    assert f"named: {label} agrees" in result.notes

@@ -1,7 +1,7 @@
 """Records what a real transformers release makes of tokenizer folders.
 
 Runs as a script in that release's environment, so it imports nothing from tokmig. Each line of standard input is a
-job, {"folder", "slow", "texts", "vocabulary", "agreement"}, and is answered by one line of JSON.
+job, {"folder", "slow", "texts", "vocabulary", "agreement", "meanings"}, and is answered by one line of JSON.
 """
 
 import hashlib
@@ -50,6 +50,9 @@ def observe(tokenizer: Any, job: dict[str, Any]) -> dict[str, Any]:
         seen["role_ids"] = {role: attempt(getattr, tokenizer, f"{role}_token_id") for role in ROLES}
     if job["vocabulary"]:
         seen["vocabulary"] = hashlib.sha256(ascii(sorted(tokenizer.get_vocab().items())).encode()).hexdigest()[:12]
+    if job["meanings"]:
+        ids = sorted({*tokenizer.get_vocab().values(), *tokenizer.added_tokens_decoder})
+        seen["meanings"] = [(token_id, tokenizer.convert_ids_to_tokens(token_id)) for token_id in ids]
     return seen
 
 

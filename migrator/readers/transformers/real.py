@@ -39,10 +39,12 @@ class RealLoader:
         texts: Iterable[str] = (),
         vocabulary: bool = True,
         agreement: bool = False,
+        meanings: bool = False,
     ) -> Json:
         """What the loader makes of the folder, or {"error": why it cannot read it}.
 
         `agreement` adds what loaders are held against one another by: plain decoding, a pair and the roles' ids.
+        `meanings` adds every id with its text.
         """
         assert self._process.stdin and self._process.stdout
         slow = self.name.endswith("-slow")
@@ -52,6 +54,7 @@ class RealLoader:
             "texts": list(texts),
             "vocabulary": vocabulary,
             "agreement": agreement,
+            "meanings": meanings,
         }
         try:
             print(json.dumps(job), file=self._process.stdin, flush=True)
