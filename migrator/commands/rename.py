@@ -8,6 +8,7 @@ from migrator.edits.rename.renaming import renamed
 from migrator.edits.rename.stale_files import notes_on_stale_files
 from migrator.edits.special_flag import reflagged
 from migrator.errors import TokmigError, did_you_mean
+from migrator.formats.failed_downloads import refuse_pointer
 from migrator.locations.locate import PathLike, locate, locate_one
 from migrator.locations.location import Location
 from migrator.model import Token
@@ -58,6 +59,10 @@ def _refuse_bad_names(tokenizer: Tokenizer, old: str, new: str) -> None:
     if not new or any("\ud800" <= char <= "\udfff" for char in new):
         raise TokmigError("the new name must be text, and not empty", place)
     if old not in tokenizer.tokens.tokens and tokenizer.reading.id_of(old) is None:
+        if not tokenizer.has_vocabulary and (refusal := tokenizer.reading.refusal):
+            for file in tokenizer.folder.files.values():
+                refuse_pointer(file)
+            raise TokmigError(f"{quoted(old)} cannot be looked up: {refusal}", place, "See `tokmig check`")
         hint = did_you_mean(old, tokenizer.tokens.tokens) or "See `tokmig show`"
         if new in tokenizer.tokens.tokens:
             hint = f"It may have been renamed already: {quoted(new)} is there"

@@ -14,6 +14,11 @@ def _text(file: File) -> str:
     return marked_text(file).replace("\r\n", "\n").removesuffix("\n")
 
 
+def is_one_line(file: File) -> bool:
+    """Whether carriage returns alone end the lines, so that the library reads them all as one."""
+    return b"\r" in file.data and "\r" in (text := file.text.strip()) and "\n" not in text
+
+
 def library_vocabulary(file: File) -> LineVocabulary:
     """The library drops white space from the end of each token."""
     text = marked_text(file) + "\n"

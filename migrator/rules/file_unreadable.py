@@ -1,12 +1,14 @@
 """Loaders parse these files as plain UTF-8 JSON."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from migrator.compare.proof import Allow, Aspect
 from migrator.errors import FileError
-from migrator.formats import names, spelling
+from migrator.formats import jsontext, names, spelling
 from migrator.formats.file_kinds import is_utf16_lines
 from migrator.formats.folder import File, FileChanges, Folder
+from migrator.formats.library_lines import is_one_line
 from migrator.rules.support.checked_folder import CheckedFolder
 from migrator.rules.support.rule import Fix, Problem, Rule, evidence_of
 
@@ -24,8 +26,8 @@ _PARSERS = {
     names.MAP: (spelling.declarations_of,),
     names.ADDED: (spelling.added_ids_of,),
 }
-# Where loaders take the mark for a part of the first line, this is what may change without it.
-_MARK_IS_TEXT: dict[str, tuple[Aspect, ...]] = {
+# Loaders misread a mark or a line end in these without failing, so mending it may change this much.
+_FILES_OF_LINES: dict[str, tuple[Aspect, ...]] = {
     names.VOCAB_TXT: ("vocabulary", "id", "role", "automatic ids", "matching", "flags"),
     names.MERGES: ("merges",),
 }
@@ -38,6 +40,14 @@ def _badly_encoded(folder: Folder) -> list[File]:
     # tiktoken passes over a byte-order mark.
     ranks = folder.files.get(names.SENTENCEPIECE)
     return [*found, ranks] if ranks and is_utf16_lines(ranks) else found
+
+
+def _read_as_one_line(folder: Folder) -> list[File]:
+    """Beside a tokenizer.json only Python reads these files, and it takes any line end."""
+    files = [folder[name] for name in _FILES_OF_LINES if name in folder and names.TOKENIZER not in folder]
+    with suppress(FileError):  # vocabulary-missing reports it
+        return list(filter(is_one_line, files))
+    return []
 
 
 def find(checked: CheckedFolder) -> Iterator[Problem]:
@@ -54,6 +64,9 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
     for file in _badly_encoded(folder):
         harm = "transformers reads it as plain UTF-8, and fails or takes the mark for text"
         yield Problem(file.name, "the file has a byte-order mark or is UTF-16", harm, "Save it as UTF-8 without a mark")
+    for file in _read_as_one_line(folder):
+        harm = "transformers 5 reads the whole file as one line, and fails or gives other ids"
+        yield Problem(file.name, "the lines end in carriage returns alone", harm, "Save it with LF line ends")
     if not broken:
         for key, value in folder.json(names.GENERATION_CONFIG).items():
             if key.endswith("_token_id") and any(
@@ -65,10 +78,13 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
 
 def fix(checked: CheckedFolder) -> Fix:
     saved: FileChanges = {file.name: file.utf8 for file in _badly_encoded(checked.folder)}
-    allowed = [Allow(aspects) for name, aspects in _MARK_IS_TEXT.items() if name in saved]
+    saved |= {
+        file.name: jsontext.with_plain_line_ends(file.text).encode() for file in _read_as_one_line(checked.folder)
+    }
+    allowed = [Allow(aspects) for name, aspects in _FILES_OF_LINES.items() if name in saved]
     if any(name.endswith(".jinja") for name in saved):
         allowed.append(Allow(["template"]))
     return Fix(checked.folder.with_changes(saved), allowed)
 
 
-RULE = Rule("a JSON file is broken, or is in an encoding that loaders refuse", "error", find, fix, order=10)
+RULE = Rule("a JSON file is broken, or loaders misread a file's encoding or line ends", "error", find, fix, order=10)

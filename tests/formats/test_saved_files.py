@@ -116,3 +116,13 @@ def test_a_space_after_every_token_is_named(make):
 def test_ids_as_text_are_a_finding_on_their_file(make):
     (result,) = check(make(f.without(f.gpt2(), f.TOKENIZER) | {"vocab.json": {"a": "0"}}))
     assert [one.file for one in result.findings if one.severity == "error"] == ["vocab.json"]
+
+
+@pytest.mark.parametrize(("files", "name"), [(f.bert(), "vocab.txt"), (f.gpt2(), "merges.txt")])
+def test_check_mends_lines_that_end_in_carriage_returns(files, name, make):
+    saved = files | {name: files[name].replace("\n", "\r")}
+    assert check(make(saved), select=["file-unreadable"])[0].findings == []  # only Python reads a spare copy
+    folder = make(f.without(saved, f.TOKENIZER))
+    assert [one.file for one in check(folder)[0].findings if "carriage returns" in one.cause] == [name]
+    check(folder, fix=True)
+    assert (folder / name).read_bytes() == files[name].encode()

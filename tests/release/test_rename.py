@@ -215,3 +215,19 @@ def test_a_rename_may_change_nothing_but_the_name(harm, make, monkeypatch):
     monkeypatch.setattr(renaming, "renamed_file", lambda file, *rest: harm.get(file.name) or honest(file, *rest))
     with pytest.raises(TokmigError, match="the proof failed"):
         rename(folder, "<|endoftext|>", "<end>")
+
+
+BARE_BERT = f.without(f.bert(), f.TOKENIZER)
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        (BARE_BERT | {"vocab.txt": BARE_BERT["vocab.txt"].replace("\n", "\r")}, "vocab.txt: .*carriage returns.*--fix"),
+        (BARE_BERT | {"vocab.txt": "version https://git-lfs.github.com/spec/v1\n"}, "vocab.txt: .*git lfs pull"),
+        (f.without(BARE_BERT, "vocab.txt"), "cannot be looked up: there is no vocabulary"),
+    ],
+)
+def test_a_vocabulary_that_cannot_be_read_is_named_as_the_cause(files, told, make):
+    with pytest.raises(TokmigError, match=told):
+        rename(make(files), "[unused0]", "<x>")

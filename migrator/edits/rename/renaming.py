@@ -10,6 +10,7 @@ from migrator.errors import TokmigError
 from migrator.formats import names
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
+from migrator.formats.library_lines import is_one_line
 from migrator.formats.reserved_slots import is_reserved_slot
 from migrator.model import STANDARD_ROLES
 from migrator.readers.tokenizer import Tokenizer
@@ -41,6 +42,10 @@ def renamed(edit: Edit, pairs: Pairs, keeps_template: bool = True) -> Edit:
 def _refuse_unsafe(tokenizer: Tokenizer, pairs: Pairs) -> None:
     folder, reading = tokenizer.folder, tokenizer.reading
     in_vocabulary = {old for old in pairs if reading.knows_vocabulary and reading.vocabulary.id_of(old) is not None}
+    lines = None if names.TOKENIZER in folder else folder.files.get(names.VOCAB_TXT)
+    if in_vocabulary and lines and is_one_line(lines):
+        cause = "the lines end in carriage returns alone, so transformers 5 reads them all as one token"
+        raise TokmigError(cause, lines.place, "Run `tokmig check --fix` first")
     for left, right in reading.vocabulary.merges or () if in_vocabulary else ():
         if left in in_vocabulary or right in in_vocabulary or left + right in in_vocabulary:
             old = next(text for text in (left, right, left + right) if text in in_vocabulary)
