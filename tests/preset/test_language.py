@@ -67,6 +67,11 @@ def test_a_chat_template_is_a_name_a_file_or_text(expand, preset):
     assert "<|im_start|>" in expand("chat_template: chatml").settings["chat_template"]
 
 
+def test_text_that_looks_like_a_slip_is_a_token_once_it_is_quoted(expand):
+    tokens = expand("tokens:\n- '<a>, <b>'\n- \"a,\"\n- New York\n- <start of turn>\n- token: <c>\n  init: one, two")
+    assert list(tokens.tokens) == ["<a>, <b>", "a,", "New York", "<start of turn>", "<c>"]
+
+
 def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
     assert list(expand('tokens: [no, on, 2001-01-01, 0x1F, "\\ud83d\\ude00"]').tokens) == [
         "no",
@@ -97,6 +102,15 @@ def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
         ("tokens:\n  - '\\n'", "2:5", 'Write "\\n"'),
         ("tokens:\n  - \x1b", "2:5", "escape"),
         ('tokens:\n  - "\\ud800"', "2:5", "surrogate"),
+        ("tokens:\n  - token: <a>, </a>", "2:12", "`<a>, </a>` as one token"),
+        ("tokens:\n  - <a>\n   - </a>", "2:5", "`<a> - </a>` as one token"),
+        ("tokens:\n  - user\n    - tool", "2:5", "`user - tool` as one token"),
+        ("tokens:\n  - <a>,\n  - <b>", "2:5", "`<a>,` as one token"),
+        ("tokens:\n  - user, tool", "2:5", "as one token"),
+        ("tokens: [\n  <a>\n  <b>\n]", "2:3", "`<a> <b>` as one token"),
+        ("tokens:\n  - token: |\n      <a>\n      <b>", "2:12", "as one token"),
+        ("roles:\n  eos: <a>#end", "2:8", "as one token"),
+        ("roles:\n  eos: \u201c<a>\u201d", "2:8", "curly quotes"),
         ("tokens:\n  - {token: a, special: no}", "2:25", "true or false"),
         ("config:\n  add_bos_token: no", "2:18", "true or false"),
         ("tokns: []", "1:1", "Did you mean `tokens`?"),
