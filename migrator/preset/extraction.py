@@ -11,8 +11,8 @@ from migrator.errors import UnknownIds
 from migrator.formats import names
 from migrator.formats.chat_templates import by_name, inline_template
 from migrator.model import FLAGS, Token, TokenSet
-from migrator.preset.range_finding import fold
-from migrator.preset.ranges import RANGE, Pattern
+from migrator.preset.range_finding import Run, fold
+from migrator.preset.ranges import RANGE, Pattern, has_misspelt_range
 from migrator.preset.schema import TEMPLATE_NAME, Entry, Preset, is_inline_template
 from migrator.readers.llama_cpp.tokenizer import AnyTokenizer
 from migrator.wording import some_tokens
@@ -117,9 +117,7 @@ class _Writer:
             if unit and len(same) >= 3:
                 yield Entry(repeat=unit, times=list(map(len, same))), same
                 continue
-            for is_literal, runs in groupby(
-                fold(same), lambda run: len(run.texts) == 1 and bool(RANGE.search(run.pattern))
-            ):
+            for is_literal, runs in groupby(fold(same), _must_be_literal):
                 found = list(runs)
                 patterns = [run.pattern if is_literal else self._unwrapped(run.pattern) for run in found]
                 value = patterns[0] if len(patterns) == 1 else patterns
@@ -132,6 +130,10 @@ class _Writer:
         inside = pattern[2:-2]
         can = self.wraps and pattern.startswith("<|") and pattern.endswith("|>") and inside and Pattern(inside).is_bare
         return inside if can else pattern
+
+
+def _must_be_literal(run: Run) -> bool:
+    return len(run.texts) == 1 and (bool(RANGE.search(run.pattern)) or has_misspelt_range(run.pattern))
 
 
 def _is_wrapped(text: str) -> bool:

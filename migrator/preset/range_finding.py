@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from migrator.preset.ranges import RANGE, Pattern, Range
+from migrator.preset.ranges import RANGE, Pattern, Range, has_misspelt_range
 
 _NUMBERS = (re.compile(r"([0-9]{1,12}\.[0-9]{1,12})"), re.compile(r"([0-9]{1,20})"))
 
@@ -52,4 +52,5 @@ def _run_from(texts: Sequence[str], at: int, number: re.Pattern[str], shortest: 
         return None
     pattern = f"{before}<{first[field]}..{numbers.text(length - 1)}{'' if step == '1' else f'..{step}'}>{after}"
     run = texts[at : at + length]
-    return Run(pattern, run) if len(RANGE.findall(pattern)) == 1 and list(Pattern(pattern)) == list(run) else None
+    has_one_range = len(RANGE.findall(pattern)) == 1 and not has_misspelt_range(pattern)
+    return Run(pattern, run) if has_one_range and list(Pattern(pattern)) == list(run) else None

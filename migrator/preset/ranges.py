@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 _NUMBER = r"([0-9]+(?:\.[0-9]+)?)"
 RANGE = re.compile(rf"<{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?>")
+# Ranges as other programs spell them, or without brackets of their own: `{0..9}`, `<|r_0..9|>`, `r_<0-9>`.
+_ALMOST_RANGE = re.compile(r"[0-9] ?(\.\.+|…) ?[0-9]|_[<{\[][0-9]+[-:][0-9]+[>}\]]")
 _MOST_DIGITS = 30
 
 
@@ -38,6 +40,10 @@ class Range(NamedTuple):
     def text(self, index: int) -> str:
         digits = str(self.first + index * self.step).zfill(self.width + self.places)
         return f"{digits[: -self.places]}.{digits[-self.places :]}" if self.places else digits
+
+
+def has_misspelt_range(text: str) -> bool:
+    return _ALMOST_RANGE.search(RANGE.sub("<>", text)) is not None
 
 
 class Pattern:

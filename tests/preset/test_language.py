@@ -2,7 +2,7 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from migrator import TokmigError, resources
+from migrator import TokmigError, extract, resources
 from migrator.model import Token
 from migrator.preset.schema import json_schema
 from migrator.preset.source import open_source
@@ -72,6 +72,12 @@ def test_text_that_looks_like_a_slip_is_a_token_once_it_is_quoted(expand):
     assert list(tokens.tokens) == ["<a>, <b>", "a,", "New York", "<start of turn>", "<c>"]
 
 
+def test_tokens_that_look_like_misspelt_ranges_are_extracted_as_they_are(expand, make):
+    texts = ["<age_18-25>", "{0..9}", "1..2_0", "1..2_1", "1..2_2"]
+    extracted = extract(make(f.generic(added=texts)))
+    assert list(expand(extracted).tokens)[-len(texts) :] == texts
+
+
 def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
     assert list(expand('tokens: [no, on, 2001-01-01, 0x1F, "\\ud83d\\ude00"]').tokens) == [
         "no",
@@ -119,6 +125,10 @@ def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
         ("", "1:1", "empty"),
         ("<!DOCTYPE html>\n<html>", "1:1", "HTML"),
         ("wrap: '<||>'", "1:7", "must hold {}"),
+        ("tokens: ['<|r_{0..9}|>']", "1:10", "one token, not a range"),
+        ("tokens: ['<extra_id_0..99>']", "1:10", "one token, not a range"),
+        ("tokens: ['<|r_<0...9>|>']", "1:10", "one token, not a range"),
+        ("tokens: ['r_<0-9>']", "1:10", "one token, not a range"),
         ("tokens: ['<0..5..0>']", "1:10", "cannot be 0"),
         ("tokens: ['<0.0..1.0>']", "1:10", "needs a step"),
         ("tokens: ['r<0..3>', r2]", "1:21", "named twice"),
