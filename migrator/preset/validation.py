@@ -128,7 +128,10 @@ def _text(node: Node, key: str) -> str:
         )
     if not isinstance(value, str):
         reading = "nothing" if value is None else "a truth value" if isinstance(value, bool) else "a number"
-        raise PresetError(f"YAML reads {quoted(node.value)} as {reading}", node.place, f'Quote it: "{node.value}"')
+        hint = f'Quote it: "{node.value}"'
+        if key == "roles" and value is None:
+            hint = "A role is taken away with a line such as `pad_token: null` under `config`"
+        raise PresetError(f"YAML reads {quoted(node.value)} as {reading}", node.place, hint)
     if key not in _FREE_TEXT and node.style != '"' and (escape := _ESCAPE.search(value)):
         cause = f"outside double quotes, {escape[0]} is a backslash and letters"
         raise PresetError(
