@@ -1,6 +1,7 @@
 """Finds tokenizer folders by their files."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -82,12 +83,20 @@ def _located(path: str, skip: str | None) -> Iterator[Location]:
         elif os.path.isfile(path):
             yield _file_location(path)
         else:
-            hint = f"For a model on the Hub, write {HUB}{path}" if path.count("/") == 1 and path[0].isalnum() else ""
-            raise TokmigError("no such file or folder", path, hint)
+            raise TokmigError("no such file or folder", path, _hub_hint(path))
     except OSError as error:
         yield Location(path, error=from_os_error(error))
     except TokmigError as error:
         yield Location(path, error=error)
+
+
+def _hub_hint(path: str) -> str:
+    """For a model's name as transformers takes it, or the address of its page."""
+    if page := re.match(r"(?:https?://[^/]+/|hf:/?)((?:spaces/|datasets/)?[^/]+/[^/?#]+)", path):
+        path = page[1]
+    elif path.count("/") != 1 or not path[0].isalnum() or os.path.isdir(os.path.dirname(path)):
+        return ""
+    return f"For a model on the Hub, write {HUB}{path}"
 
 
 def locate_one(path: PathLike) -> Location:

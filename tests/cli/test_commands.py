@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from migrator import TokmigError, show
 from tests import folders as f
 from tests.cli.terminal import on_a_terminal
 
@@ -96,3 +97,17 @@ def test_a_piped_diff_gives_the_same_files_as_the_command(command, encoding, mak
     diff = tokmig(command[0], patched.name, *command[1:], "--diff", env=os.environ | {"PYTHONIOENCODING": encoding})
     subprocess.run(["patch", "-p0"], input=diff.stdout, text=True, check=True)
     assert f.snapshot(patched) == f.snapshot(written) != before
+
+
+@pytest.mark.parametrize(
+    "path", ["org/name", "hf:/org/name", "https://hub.example/org/name", "https://hub.example/org/name/tree/main"]
+)
+def test_another_spelling_of_a_hub_model_is_corrected(path):
+    with pytest.raises(TokmigError, match=r"write hf://org/name$"):
+        show(path)
+
+
+def test_a_slip_in_a_local_path_is_not_taken_for_a_hub_model(make):
+    make(f.generic(), "models/one")
+    with pytest.raises(TokmigError, match=r"no such file or folder$"):
+        show("models/on")
