@@ -69,5 +69,6 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 
 def suggest(word: str, choices: Collection[str]) -> str:
-    """A hint that names the closest choice, or all of them."""
-    return did_you_mean(word, choices) or f"Choose from: {', '.join(sorted(choices))}"
+    """A hint that names the closest choice, or those that hold the word, or else all of them."""
+    likely = [choice for choice in choices if word in choice] or choices
+    return did_you_mean(word, choices) or f"Choose from: {', '.join(sorted(likely))}"

@@ -111,3 +111,8 @@ def test_a_slip_in_a_local_path_is_not_taken_for_a_hub_model(make):
     make(f.generic(), "models/one")
     with pytest.raises(TokmigError, match=r"no such file or folder$"):
         show("models/on")
+
+
+def test_part_of_a_rules_name_is_answered_with_the_rules_that_hold_it(make, tokmig):
+    said = tokmig("check", make(f.generic()), "--select", "pad").stderr
+    assert "Choose from: pad-equals-eos, pad-id-unusable, padding-side\n" in said
