@@ -1,5 +1,6 @@
 """A batch's results, counted by outcome and cause, each with the command to run next."""
 
+import os
 import shlex
 import sys
 from collections import Counter
@@ -88,8 +89,7 @@ class MigrateSummary(Summary):
 
     def rows(self) -> Iterator[Row]:
         if previewed := self._outcomes["would migrate", ""]:
-            step = "the same command without --check or --diff, and with --out or --pr for the Hub"
-            yield Row(previewed, "would migrate", step)
+            yield Row(previewed, "would migrate", self._to_write())
         yield from super().rows()
         if self._made_portable:
             yield Row(self._portable[True], "portable")
@@ -112,11 +112,20 @@ class MigrateSummary(Summary):
             ]
         return super().lines()
 
+    def _to_write(self) -> str:
+        changes = [] if self._writes else ["without --check or --diff"]
+        if self._previews_the_hub and not self._out:
+            changes.append("with --out or --pr for the Hub")
+        return f"the same command {', and '.join(changes)}"
+
     def _to_make_portable(self) -> str:
         return f"tokmig migrate {self._copy} --portable" if self._copy else f"{self._again} --portable"
 
     def _after_failure(self, cause: str) -> str:
-        example = shlex.quote(self._examples[cause])
+        path = self._examples[cause]
+        if not (os.path.exists(path) or path.startswith("hf://")):
+            return "correct the path; one to write to goes after --out"
+        example = shlex.quote(path)
         steps = {
             "loaders disagree": f"{self._again} --prefer 4",
             "ids unknown": f"tokmig migrate {example} --vocab VOCABULARY{' --out DIR' if self._out else ''}",

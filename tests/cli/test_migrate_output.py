@@ -48,3 +48,9 @@ def test_check_does_not_advise_a_migration_that_would_change_nothing(make, tokmi
     assert "not portable" in tokmig("migrate", "m", "--portable").stdout
     done = tokmig("check", "m")
     assert "loaders-disagree" in done.stdout and "--portable" not in done.stdout + done.stderr
+
+
+def test_the_next_step_fits_the_paths_that_were_given(tree, tokmig):
+    said = tokmig("migrate", tree, "copy", "--check").stderr
+    assert "(next: the same command without --check or --diff)" in said
+    assert "goes after --out" in said and "tokmig check copy" not in said
