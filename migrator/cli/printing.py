@@ -28,7 +28,7 @@ def say_result(result: Result, beside_diff: bool, with_files: bool = False, with
     for difference in result.differences[:_MOST_DIFFERENCES]:
         say(f"  {difference}")
     if len(result.differences) > _MOST_DIFFERENCES:
-        say("  and more, which `--json` lists")
+        say("  and more: `--format markdown` sums them up, and `--json` lists them")
     for note in result.notes:
         say_paragraph(note, "  note:", err)
     say_findings(result, result.findings or [], beside_diff, offers_fixes=False)
