@@ -1,8 +1,8 @@
 """The tables of `show` and `list`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from migrator.cli.terminal import say, say_json, width_of
+from migrator.cli.terminal import say, say_json, say_paragraph, width_of
 from migrator.commands.show import Overview
 from migrator.formats import spelling
 from migrator.wording import counted, visible
@@ -10,15 +10,22 @@ from migrator.wording import counted, visible
 _WIDEST_COLUMN = 48
 
 
-def say_table(rows: Sequence[Sequence[str]]) -> None:
-    """Never wraps or cuts a cell, so that a token can be copied or searched for."""
+def _padded(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     cells = [list(map(visible, row)) for row in rows]
     widths = [min(max(map(width_of, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
-    padded = (
-        "  ".join(cell + " " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True))
-        for row in cells
-    )
-    print("\n".join(line.rstrip() for line in padded))
+    for row in cells:
+        yield "  ".join(cell + " " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True))
+
+
+def say_table(rows: Sequence[Sequence[str]]) -> None:
+    """Never wraps or cuts a cell, so that a token can be copied or searched for."""
+    print("\n".join(line.rstrip() for line in _padded(rows)))
+
+
+def say_listing(rows: Sequence[Sequence[str]]) -> None:
+    """The last column is prose, and wraps."""
+    for lead, row in zip(_padded([row[:-1] for row in rows]), rows, strict=True):
+        say_paragraph(row[-1], f"{lead} ")
 
 
 def _shown(text: str) -> str:

@@ -20,4 +20,4 @@ def list_(
         for row in rows:
             terminal.say_json(row)
     else:
-        tables.say_table([list(row.values()) for row in rows])
+        tables.say_listing([list(row.values()) for row in rows])
