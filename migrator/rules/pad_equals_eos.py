@@ -39,7 +39,7 @@ def find(checked: CheckedFolder) -> Iterator[Problem]:
         advice = (
             f"Give pad the reserved slot {quoted(slot)}"
             if slot
-            else "There is no reserved slot; mask by attention instead"
+            else "There is no free slot that the model has a row for; mask by attention instead"
         )
         harm = "A fine-tune whose collator masks padding never learns to stop"
         yield Problem(
