@@ -14,6 +14,7 @@ from migrator.errors import FileError, TokmigError
 from migrator.formats import jsontext, names
 from migrator.formats.gguf.folder import GgufFolder
 from migrator.locations.batch import attempt, run_batch
+from migrator.locations.hub.address import hub_note
 from migrator.locations.locate import Paths, as_list, locate_all
 from migrator.locations.location import Location
 from migrator.preset.source import open_source, preset_path
@@ -66,6 +67,8 @@ class Check:
                 findings = [
                     f if f.fix == "ask" and f.rule not in self.select else replace(f, fix="no") for f in findings
                 ]
+            if fixed and location.directory is None and self.delivery.writes:
+                notes.append(hub_note(location.place))
             if isinstance(checked.folder, GgufFolder) and not broken and not checked.folder.has_tokenizer:
                 notes.append("this GGUF file holds no tokenizer")
             result = Result(location.place, _status(findings), notes=notes, findings=findings, fixed=fixed)
@@ -86,6 +89,8 @@ class Check:
             location.place, output.files, output.release, output.notes, output.model_notes, self.rules
         )
         findings = [replace(finding, fix="no") for finding in findings]
+        if self.fix and findings:
+            output.notes.append("`--fix` does not edit a preset")
         return Result(location.place, _status(findings), notes=output.notes, findings=findings)
 
 

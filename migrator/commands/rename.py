@@ -9,6 +9,7 @@ from migrator.edits.rename.stale_files import notes_on_stale_files
 from migrator.edits.special_flag import reflagged
 from migrator.errors import TokmigError, did_you_mean
 from migrator.formats.failed_downloads import refuse_pointer
+from migrator.locations.hub.address import hub_note
 from migrator.locations.locate import PathLike, locate, locate_one
 from migrator.locations.location import Location
 from migrator.model import Token
@@ -36,8 +37,11 @@ def rename(
         if token is None or special not in (None, token.special):
             edit = _reflagged(edit, new, special is not False)
         token_id = tokenizer.reading.id_of(old)
-        message = f"{quoted(old)} is now {quoted(new)}" + ("" if token_id is None else f" ({token_id})")
-        notes: list[str] = []
+        message = quoted(old) if old == new else f"{quoted(old)} is now {quoted(new)}"
+        message += "" if token_id is None else f" ({token_id})"
+        if old == new and special is not None:
+            message += " is special" if special else " is not special"
+        notes = [] if location.directory or not delivery.writes else [hub_note(location.place)]
         if not (new.isascii() and new == new.lower()):  # the others need no second reading
             notes += cautions.on_new_tokens(read_all(edit.folder), [Token(new, special=False)])
         if old != new:

@@ -116,3 +116,13 @@ def test_a_slip_in_a_local_path_is_not_taken_for_a_hub_model(make):
 def test_part_of_a_rules_name_is_answered_with_the_rules_that_hold_it(make, tokmig):
     said = tokmig("check", make(f.generic()), "--select", "pad").stderr
     assert "Choose from: pad-equals-eos, pad-id-unusable, padding-side\n" in said
+
+
+def test_fix_says_that_it_leaves_a_preset_alone(make, preset, tokmig):
+    path = preset(f"base: {make(f.generic())}\nroles: {{eos: '<e>', pad: '<e>'}}")
+    assert "`--fix` does not edit a preset" in tokmig("check", path, "--fix").stdout
+
+
+def test_rename_to_the_same_name_tells_the_flag(make, tokmig):
+    done = tokmig("rename", make(f.generic(added=["<a>"])), "<a>", "<a>", "--no-special")
+    assert "`<a>` (260) is not special" in done.stdout

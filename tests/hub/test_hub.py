@@ -71,3 +71,8 @@ def test_a_short_outage_is_waited_out_and_a_long_one_reported(run, hub):
     hub.outages += [("GET /api/models/org/a", 503)] * 20
     done = run("migrate", "hf://org/a", "hf://org/done", "--json")
     assert statuses(done) == {"a": "failed", "done": "unchanged"} and "answered 503" in done.stdout
+
+
+@pytest.mark.parametrize("command", [["rename", "<e>", "<x>"], ["check", "--fix"]], ids=" ".join)
+def test_an_edit_says_why_it_is_only_a_preview(command, run):
+    assert "run `tokmig migrate hf://org/a --out DIR`" in run(command[0], "hf://org/a", *command[1:]).stdout

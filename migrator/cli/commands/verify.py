@@ -18,9 +18,7 @@ def verify(
     base: Annotated[str | None, Option(metavar="PATH", help="The base for a preset, instead of its own.")] = None,
     loader: Annotated[
         list[str] | None,
-        Option(
-            metavar="L", help="Also ask real transformers: a version such as 4.57, or the path of a Python. Repeatable."
-        ),
+        Option(metavar="L", help="Also ask real transformers: a version such as 4.57, or a Python's path. Repeatable."),
     ] = None,
     form: Annotated[
         Literal["text", "json", "markdown"], Option("--format", help="How to print. markdown gives release notes.")

@@ -42,3 +42,8 @@ class Address(NamedTuple):
             return path
         is_special = _SPECIAL_REVISION.fullmatch(self.revision)
         return f"{path}@{self.revision if is_special else self.revision.replace('%', '%25').replace('/', '%2F')}"
+
+
+def hub_note(place: str) -> str:
+    """For a command that edits in place, and was given a repository."""
+    return f"nothing on the Hub is changed. To get a copy to work on, run `tokmig migrate {place} --out DIR`"
