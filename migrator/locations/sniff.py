@@ -16,6 +16,7 @@ PRESET, GGUF = "preset", "gguf"
 _PRESET_KEYS = ("roles", "tokens", "base", "extends", "rename", "first_id", "wrap")
 # Text can start like this too, after a blank line, but has none of the control bytes that follow here.
 _PIECE_MODEL = re.compile(rb"\n.\n.{0,128}[\x00-\x08\x0e-\x1f]", re.DOTALL)
+_WEIGHTS = re.compile(r"(\.(safetensors|onnx|pth?)|pytorch_model[\w-]*\.bin)$")
 
 
 def is_gguf(path: str) -> bool:
@@ -30,6 +31,8 @@ def format_of(path: str) -> str:
     """The name that such a file usually has, or PRESET or GGUF."""
     if is_gguf(path):
         return GGUF
+    if _WEIGHTS.search(path):
+        raise FileError("this holds a model's weights, not its tokenizer", path, "Name the folder that it is in")
     is_yaml = path.lower().endswith((".yaml", ".yml"))
     if is_yaml and os.path.getsize(path) > limits.PRESET_BYTES:
         return PRESET

@@ -126,3 +126,9 @@ def test_fix_says_that_it_leaves_a_preset_alone(make, preset, tokmig):
 def test_rename_to_the_same_name_tells_the_flag(make, tokmig):
     done = tokmig("rename", make(f.generic(added=["<a>"])), "<a>", "<a>", "--no-special")
     assert "`<a>` (260) is not special" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "pytorch_model-00001-of-00002.bin", "model.onnx"])
+def test_weights_are_not_read_as_a_tokenizer(name, make):
+    with pytest.raises(TokmigError, match=r"weights.*Name the folder"):
+        show(make(f.generic() | {name: b"\x80\0\0\0"}) / name)
