@@ -54,3 +54,8 @@ def test_the_next_step_fits_the_paths_that_were_given(tree, tokmig):
     said = tokmig("migrate", tree, "copy", "--check").stderr
     assert "(next: the same command without --check or --diff)" in said
     assert "goes after --out" in said and "tokmig check copy" not in said
+
+
+def test_prune_names_the_files_that_it_touches(make, tokmig):
+    make(f.generic(files={f.MAP: {"eos_token": "<e>"}}), "m")
+    assert tokmig("migrate", "m", "--prune").stdout.startswith(f"migrated m ({f.MAP} and {f.CONFIG})")

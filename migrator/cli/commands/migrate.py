@@ -51,7 +51,8 @@ def migrate(
     choices = MigrationOptions(int(prefer) if prefer else None, portable, prune, vocab, first_id)
     job = Migrate(out, choices, force, Delivery(check, diff))
     results = job.each(paths, jobs, (lambda repositories: yes or _confirm(repositories)) if pr else None)
-    say = terminal.say_json if as_json else partial(printing.say_result, beside_diff=diff, with_verdict=portable)
+    say_text = partial(printing.say_result, beside_diff=diff, with_files=prune, with_verdict=portable)
+    say = terminal.say_json if as_json else say_text
     summary = MigrateSummary(paths, portable, out, job.delivery.writes)
     batch.run(results, paths, summary, say, check=check, report=report)
 
