@@ -3,7 +3,7 @@ from pathlib import Path
 import jinja2
 import pytest
 
-from migrator import TokmigError, check, generate, rename, undo
+from migrator import TokmigError, check, generate, migrate, rename, undo
 from migrator.edits.rename import renaming
 from migrator.templating.token_text import renamed
 from tests import folders as f
@@ -231,3 +231,12 @@ BARE_BERT = f.without(f.bert(), f.TOKENIZER)
 def test_a_vocabulary_that_cannot_be_read_is_named_as_the_cause(files, told, make):
     with pytest.raises(TokmigError, match=told):
         rename(make(files), "[unused0]", "<x>")
+
+
+def test_the_advice_mends_a_token_that_only_some_classes_supply(make, real):
+    folder = make(f.gpt2() | {"config.json": {"model_type": "llama"}})
+    with pytest.raises(TokmigError, match="migrate --portable"):
+        rename(folder, "<|endoftext|>", "<e>")
+    migrate(folder, portable=True)
+    rename(folder, "<|endoftext|>", "<e>")
+    assert {real[name].observe(folder)["roles"]["eos"] for name in ("4.57", "5.0")} == {"<e>"}

@@ -31,7 +31,10 @@ def renamed(edit: Edit, pairs: Pairs, keeps_template: bool = True) -> Edit:
     allowed = Allow(
         ["setting"], rows=family_of(tokenizer.reading.cls).settings_for_list(tokenizer.reading.listed, listed)
     )
-    hint = "The class supplies this token itself; rename another, or add a new one"
+    hint = (
+        "The tokenizer's class may supply this token itself. "
+        "Try again after `tokmig migrate --portable`, or add a new token instead"
+    )
     edit = edit.then(after, allowed, renames=pairs, hint=hint)
     refuse_leftovers(edit.folder, pairs, [pairs.get(text, text) for text in tokenizer.tokens.tokens], keeps_template)
     if keeps_template:
