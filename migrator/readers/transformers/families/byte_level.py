@@ -4,6 +4,7 @@ from migrator.formats import spelling
 from migrator.formats.jsontext import Json
 from migrator.formats.names import EXTRA, LIST
 from migrator.model import Token
+from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.pipeline import Pipeline, flat_steps
 from migrator.readers.transformers.declared import Declared, texts
 from migrator.readers.transformers.families.family import Call, Family, Table, add_again
@@ -14,8 +15,17 @@ class Gpt2(Family):
 
 
 class WithOwnCalls(Family):
-    classes = "Blenderbot CodeGen LayoutLMv3 MarkupLM Nougat"
+    classes = "Blenderbot LayoutLMv3 MarkupLM Nougat"
     own_behaviour = "its own way to prepare or decode text"
+
+
+class CodeGen(WithOwnCalls):
+    classes = "CodeGen"
+
+    def arguments(self, call: Call) -> Json:
+        if call.cls.rust and call.loader.generation == 4 and call.values.get("add_bos_token"):
+            raise LoadFailure(Cause.BAD_SETTING, f"{call.cls.name} refuses `add_bos_token`", key="add_bos_token")
+        return call.values
 
 
 class Qwen2(Family):
@@ -69,4 +79,4 @@ class Luke(Family):
         }
 
 
-FAMILIES = (Gpt2(), WithOwnCalls(), Qwen2(), Bloom(), Cohere(), Luke())
+FAMILIES = (Gpt2(), WithOwnCalls(), CodeGen(), Qwen2(), Bloom(), Cohere(), Luke())
