@@ -1,5 +1,6 @@
 """One call of a tokenizer class's constructor, from the arguments that the loader gathered to a reading."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from migrator import limits
@@ -46,6 +47,14 @@ def is_converted(call: Call) -> bool:
     values, cls = call.values, call.cls
     by_prefix = cls.prefix_needs_model and values.get("add_prefix_space") is not None
     return by_prefix or bool(values.get("from_slow")) or values.get("tokenizer_file", "") is None
+
+
+def _match_alike(tokens: Collection[Token]) -> bool:
+    """Whether Python and `tokenizers` find these added tokens in the same places."""
+    strips = any(token.lstrip or token.rstrip for token in tokens)
+    # Python strips white space away even where it is a token, or the end of one.
+    has_white_end = any(token.content != token.content.strip() for token in tokens)
+    return not (strips and has_white_end) and not any(token.single_word for token in tokens)
 
 
 @dataclass
@@ -116,11 +125,7 @@ class Construction:
     def _equivalent(self, call: Call, table: Table) -> Pipeline | None:
         """None too where the table is one that `tokenizers` could not hold, as it cannot keep a gap."""
         pipeline = None if self.cls.rust else family_of(self.cls).equivalent(call, table.vocabulary)
-        if (
-            pipeline is None
-            or table.matching_quirks(False)
-            or any(token.single_word for token in table.tokens.values())
-        ):
+        if pipeline is None or table.matching_quirks(False) or not _match_alike(table.tokens.values()):
             return None
         in_rust = RustTable(table.vocabulary, self.loader)
         in_rust.add(table.tokens[token_id] for token_id in sorted(table.tokens))
