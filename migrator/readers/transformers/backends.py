@@ -23,6 +23,10 @@ def promoted(token: Token) -> Token:
     return _special(token, token.normalized and type(token) is not OpenToken)
 
 
+def promoted_in_python(token: Token) -> Token:
+    return _special(token, token.normalized)
+
+
 def _distinct_4(declared: Declared) -> list[Spelt]:
     """4.x drops a token that an earlier role has named, but keeps one that is twice in the list."""
     seen = {""}
@@ -204,6 +208,6 @@ class PythonTable:
         """5.x goes by text alone, and so loses the flags of an object."""
         for value in _distinct_4(declared) if loader.generation == 4 else texts(declared.in_order(loader)):
             if isinstance(value, Token):
-                self.add([_special(value, value.normalized)])
+                self.add([promoted_in_python(value)])
             elif value not in self.ids:
                 self.add([Token(value)])

@@ -26,6 +26,7 @@ class _Bytes(Family):
 class ByT5(_Bytes):
     classes = "ByT5 MyT5"
     first_roles = ("pad", "eos", "unk")
+    lists_by_id = True
 
     def arguments(self, call: Call) -> Json:
         count = sentinel_count(call)

@@ -11,7 +11,7 @@ from migrator.formats.vocabulary import Vocabulary
 from migrator.model import Token
 from migrator.readers.pipeline import Pipeline
 from migrator.readers.transformers.arguments import text
-from migrator.readers.transformers.backends import PythonTable, RustTable, promoted
+from migrator.readers.transformers.backends import PythonTable, RustTable, promoted, promoted_in_python
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.declared import Declared
 from migrator.readers.transformers.pieces import PieceLayout
@@ -44,7 +44,7 @@ class Call(NamedTuple):
             return value
         # The base class goes on to make this very object special, unless an earlier role has its text.
         first = next(other for other in map(self.values.get, ROLE_KEYS) if other and text(other) == value.content)
-        return promoted(value) if first is value else value
+        return promoted_in_python(value) if first is value else value
 
     @property
     def listed(self) -> list[Any]:
