@@ -10,9 +10,14 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 import migrator
 from migrator import check, migrate, show
+from migrator.formats.folder import Folder
+from migrator.readers.transformers import classes
 from migrator.readers.transformers.environments import environment
+from migrator.readers.transformers.versions import LOADERS, REFERENCES
 from tests import folders as f
+from tests.oracle.prediction import TEXTS, mispredicted
 from tests.oracle.specimens import class_files
+from tests.random_folders import vocabulary_files
 
 ROOT = Path(migrator.__file__).parent.parent
 OWN_CODE = {"tokenizer_class": "Mine", "auto_map": {"AutoTokenizer": ["tokenization_mine.Mine", None]}}
@@ -44,6 +49,34 @@ def test_bert_japanese_needs_no_sentencepiece_model(make, real):
     folder = make(f.without(f.bert({"tokenizer_class": "BertJapaneseTokenizer"}), f.TOKENIZER))
     assert_shown_ids_are_real(folder, real)
     assert migrate(folder)[0].proved == ["4.44", "4.57", "4.57-slow", "5.0", "5.27"]
+
+
+@pytest.mark.parametrize(
+    "name, settings",
+    [
+        ("LlamaTokenizer", {}),
+        ("T5Tokenizer", {"extra_ids": 0}),
+        ("T5Tokenizer", {"extra_ids": 0, "add_prefix_space": False}),
+        ("RemBertTokenizer", {}),
+        ("CodeGenTokenizer", {"add_bos_token": True}),
+        ("WhisperTokenizer", {"eos_token": "<new>"}),
+        ("BertTokenizer", {"sep_token": "<new>"}),
+    ],
+)
+def test_a_conversion_beside_tokenizer_json_goes_by_the_rust_constructor(name, settings, make, real):
+    files, _ = vocabulary_files(name, classes.named(name, REFERENCES[4]), lambda usual: ["<a>"])
+    folder = make(files | {f.CONFIG: {"tokenizer_class": name, "tokenizer_file": None, **settings}})
+    for loader in LOADERS[:2]:
+        seen = real[loader.name].observe(folder, TEXTS, vocabulary=False, agreement=True)
+        assert mispredicted(Folder.at(str(folder)), loader, seen) == {}
+
+
+def test_a_token_of_white_space_beside_one_that_strips_is_not_portable(make):
+    files = class_files(["vocab.txt"], ["<cls>", "<pad>", "<eos>", "<unk>", "<mask>"], None)
+    config = {"tokenizer_class": "EsmTokenizer", f.DECODER: {"4": f.entry("<mask>", rstrip=True)}}
+    assert migrate(make(files | {f.CONFIG: config}), portable=True)[0].portable
+    config[f.DECODER]["35"] = f.entry("\n", special=False)
+    assert not migrate(make(files | {f.CONFIG: config}), portable=True)[0].portable
 
 
 def test_own_code_gets_no_guessed_id_and_no_empty_decoder(make):

@@ -12,6 +12,7 @@ from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.families import family_of
 from migrator.readers.transformers.families.family import Call, Table
 from migrator.readers.transformers.pieces import PieceVocabulary
+from migrator.readers.transformers.twin import PythonTwin
 from migrator.readers.transformers.versions import NEWEST, Loader
 
 _NONE = PostProcessor.of(None)
@@ -19,7 +20,12 @@ _UNKNOWN = PostProcessor.of(template_processor([("?", OTHER, 0), ("A", None, 0),
 
 
 def post_processor_of(
-    call: Call, file: TokenizerJson | None, own: Blueprint | None, roles: Mapping[str, str], table: Table
+    call: Call,
+    file: TokenizerJson | None,
+    own: Blueprint | None,
+    roles: Mapping[str, str],
+    table: Table,
+    twin: PythonTwin | None,
 ) -> PostProcessor:
     """`file` is given where the tokenizer is built from tokenizer.json."""
     cls, family = call.cls, family_of(call.cls)
@@ -39,15 +45,17 @@ def post_processor_of(
     if not cls.rust and ((has_flags and "cls_token" not in cls.defaults) or cls.name == "PreTrainedTokenizer"):
         return builder.by_flags()
     if own:
-        return builder.filled(own)
+        return _Builder(call, roles, table, twin).filled(own)
     return _NONE if cls.rust else _UNKNOWN
 
 
 class _Builder:
-    def __init__(self, call: Call, roles: Mapping[str, str], table: Table) -> None:
-        self._call, self._roles, self._table = call, roles, table
+    def __init__(self, call: Call, roles: Mapping[str, str], table: Table, twin: PythonTwin | None = None) -> None:
+        self._call, self._roles, self._table, self._twin = call, roles, table, twin
 
     def _id_of(self, text: str) -> int:
+        if self._twin and (found := self._twin.id_of(text, self._table.vocabulary)) is not None:
+            return found
         found = self._table.ids[text] if text in self._table.ids else self._table.vocabulary.id_of(text)
         if found is None and self._call.cls.rust and text:  # as `convert_tokens_to_ids` answers
             found = self._table.ids.get(self._roles.get("unk", ""))

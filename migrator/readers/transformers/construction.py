@@ -27,6 +27,7 @@ from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.pieces import PieceVocabulary
 from migrator.readers.transformers.pipelines import character_map_of, pipeline_of
 from migrator.readers.transformers.sources import BorrowedIds
+from migrator.readers.transformers.twin import PythonTwin
 from migrator.readers.transformers.versions import Loader
 from migrator.wording import some
 
@@ -69,6 +70,10 @@ class Construction:
     assumed: Vocabulary | None = None
     refusal: LoadFailure | None = None
     knows_numbering: bool = True
+    # What the pipeline's switches are set to, where that is not just what the files say.
+    switches: Json | None = None
+    # In transformers 4: the Python tokenizer that this one is converted from.
+    twin: PythonTwin | None = None
 
     def assume(self, borrowed: BorrowedIds | None) -> None:
         if borrowed and borrowed.vocabulary.ids:
@@ -92,14 +97,15 @@ class Construction:
         own = None
         if not (self.file and loader.generation == 4) or family.replaces_post_processor(call):
             # A Python class's defaults are part of what was measured, so only what the files say is looked up.
-            own = blueprint_for(self._call(self.given.values), lambda: character_map_of(self.file, table.vocabulary))
+            switches = self._call(self.switches or self.given.values)
+            own = blueprint_for(switches, lambda: character_map_of(self.file, table.vocabulary))
         pipeline = pipeline_of(call, self.file, table.vocabulary, own)
         if pipeline and loader.generation == 5:
             found.pop("add_prefix_space", None)  # all that it does shows in the pipeline
         if loader.generation == 5 and cls.edits_tokens and cls.name not in VERIFIED:
             # The class's own code sees the list only under its old name.
             found["list that the class sees"] = [] if names.EXTRA in values else texts(declared.listed)
-        processor = post_processor_of(call, self.file, own, roles, table)
+        processor = post_processor_of(call, self.file, own, roles, table, self.twin)
         return LoaderReading(
             reader=loader.name,
             built_by=cls.name,
@@ -186,9 +192,17 @@ class Construction:
             key = "tokenizer_file" if values.get("tokenizer_file", "") is None else "add_prefix_space"
             cause = Cause.DEAD_PATH if key == "tokenizer_file" else Cause.PREFIX_NEEDS_MODEL
             raise LoadFailure(cause, f"`{key}` makes it ignore tokenizer.json and look for {some(missing)}", key=key)
+        for_twin = self.given
+        if self.file:  # the Rust constructor then builds the Python tokenizer, with its own defaults and no table
+            self.switches = family_of(self.cls).handed_to_python(self._call(self.given.values))
+            for_twin = arguments.Arguments(values, {})
+        twin = Construction(self.folder, self.loader, slow, for_twin, None, knows_numbering=self.knows_numbering)
+        self.twin = PythonTwin(for_twin.table, lambda: twin._python()[2])
         # The Python tokenizer's arguments, copied, replace the Rust one's.
-        in_python = self._constructed(values if self.file else self.given.values, slow)
-        values |= {key: settled(value) if isinstance(value, Token) else value for key, value in in_python.items()}
+        in_python = self._constructed(for_twin.values, slow)
+        values = values | {
+            key: settled(value) if isinstance(value, Token) else value for key, value in in_python.items()
+        }
         values = {
             key: value for key, value in slow.defaults.items() if key in (*self.cls.defaults, "model_max_length")
         } | values

@@ -83,6 +83,11 @@ class Family:
         """The keyword arguments that the class hands on to its base class."""
         return call.values
 
+    def handed_to_python(self, call: Call) -> Json:
+        """The settings with which a Rust class of transformers 4 builds its Python twin."""
+        unsaid = {"add_prefix_space": None} if call.cls.prefix_needs_model else {}
+        return call.cls.defaults | unsaid | call.values
+
     def ignores_decoder(self, call: Call) -> bool:
         """Whether the class throws away the token table that the files state."""
         return False

@@ -37,6 +37,12 @@ class T5(Family):
             raise LoadFailure(Cause.BAD_SETTING, text, key="extra_ids")
         return call.values | {LIST: [*call.listed, *(() if listed else sentinels(count))]}
 
+    def handed_to_python(self, call: Call) -> Json:
+        values = super().handed_to_python(call)
+        if not call.loader.imposes_prefix_space:
+            del values["add_prefix_space"]
+        return values
+
     def piece_layout(self, call: Call) -> PieceLayout:
         return PieceLayout(after=tuple(reversed(sentinels(sentinel_count(call)))) if call.cls.rust else ())
 
