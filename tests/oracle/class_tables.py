@@ -10,7 +10,7 @@ from pathlib import Path
 import migrator.readers.transformers
 from migrator.readers.transformers.environments import python_for
 from migrator.readers.transformers.versions import LOADERS
-from tests.oracle.loaders import require
+from tests.oracle.loaders import EXTRAS, require
 
 HOME = Path(migrator.readers.transformers.__file__).parent / "measured"
 PARTS = ("classes", "model_types", "overriding_types", "blueprints", "config_types", "processors")
@@ -19,7 +19,7 @@ PARTS = ("classes", "model_types", "overriding_types", "blueprints", "config_typ
 def measure(series, names=()):
     script = Path(__file__).with_name("measure_classes.py")
     require(series)
-    command = [python_for(series), script, *names]
+    command = [python_for(series, EXTRAS), script, *names]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return json.loads(output.splitlines()[-1])
 

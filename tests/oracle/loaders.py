@@ -1,8 +1,10 @@
 """The five real loaders, each started when it is first asked."""
 
 import os
+import re
 import sys
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +16,9 @@ from migrator.readers.transformers.real import RealLoader, probe_texts
 from migrator.readers.transformers.versions import LOADERS
 
 NAMES = [loader.name for loader in LOADERS]
+# Packages that transformers does not install, and the classes that need them. They get environments of their own.
+EXTRAS = ("pandas", "rjieba", "sacremoses")
+_NEED_EXTRAS = re.compile(rb'"(BioGpt|Flaubert|FSMT|Herbert|RoFormer|Tapas|XLM)Tokenizer(Fast)?"')
 
 
 @cache
@@ -34,15 +39,35 @@ def is_reading(seen):
     return "error" not in seen and seen["length"] >= 20
 
 
+class _Loader:
+    """One loader, in the plainest environment that has what a folder's class needs."""
+
+    def __init__(self, name, stack):
+        self._name, self._stack = name, stack
+
+    @cached_property
+    def _plain(self):
+        return self._stack.enter_context(RealLoader(self._name))
+
+    @cached_property
+    def _with_extras(self):
+        loader = self._stack.enter_context(RealLoader(python_for(self._name, EXTRAS)))
+        loader.name = self._name  # which says whether it is the slow one
+        return loader
+
+    def observe(self, folder, *arguments, **options):
+        config = Path(folder, "tokenizer_config.json")
+        needs_extras = config.is_file() and _NEED_EXTRAS.search(config.read_bytes())
+        return (self._with_extras if needs_extras else self._plain).observe(folder, *arguments, **options)
+
+
 class RealLoaders:
     def __init__(self, stack):
-        self._stack, self._started = stack, {}
+        self._loaders = {name: _Loader(name, stack) for name in NAMES}
 
     def __getitem__(self, name):
-        if name not in self._started:
-            require(name)
-            self._started[name] = self._stack.enter_context(RealLoader(name))
-        return self._started[name]
+        require(name)
+        return self._loaders[name]
 
     def encode(self, name, folder, text):
         seen = self[name].observe(folder, [text], vocabulary=False)

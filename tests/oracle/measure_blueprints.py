@@ -8,7 +8,8 @@ import string
 import tempfile
 from pathlib import Path
 
-from specimens import class_files, piece_model
+from specimens import files_for, piece_model
+from tokenizers.pre_tokenizers import PreTokenizer
 from tokenizers.processors import ByteLevel
 
 SWITCHES = """add_bos_token add_prefix_space do_basic_tokenize do_lower_case keep_accents legacy legacy_behaviour
@@ -37,9 +38,11 @@ def from_files(cls, arguments, directory):
     if not folder.exists():
         folder.mkdir()
         (folder / "tokenizer_config.json").write_text("{}")
-        for name, data in class_files(cls.vocab_files_names.values(), SPECIAL, pieces(folder.name == "True")).items():
+        for name, data in files_for(
+            cls.__name__, cls.vocab_files_names.values(), SPECIAL, pieces(folder.name == "True")
+        ).items():
             (folder / name).write_bytes(data)
-    return cls.from_pretrained(folder, **MARKS, tags_dict={}, **arguments)
+    return cls.from_pretrained(folder, **MARKS, tags_dict={}, langs=["en", "de"], do_phonemize=False, **arguments)
 
 
 def from_vocabulary(cls, arguments, **more):
@@ -88,12 +91,21 @@ def python_template(tokenizer):
 def stages(tokenizer):
     if not tokenizer.is_fast:
         return [None, None, None, None, python_template(tokenizer)]
-    text = tokenizer.backend_tokenizer.to_str()
+    backend = tokenizer.backend_tokenizer
+    if type(backend.pre_tokenizer) is PreTokenizer:  # written in Python, so there is no pipeline to record
+        return [
+            None,
+            None,
+            None,
+            None,
+            named_ids(json.loads(backend.post_processor.__getstate__()), backend.id_to_token),
+        ]
+    text = backend.to_str()
     state = json.loads(re.sub(r'"precompiled_charsmap":"[^"]*"', '"precompiled_charsmap":""', text))
     model = {key: value for key, value in state["model"].items() if key not in ("vocab", "merges")}
     if (model.get("unk_id") or 0) >= UNKNOWN_AT:
         model["unk_id"] = "{unk}"
-    processor = named_ids(state["post_processor"], tokenizer.backend_tokenizer.id_to_token)
+    processor = named_ids(state["post_processor"], backend.id_to_token)
     return [state["normalizer"], state["pre_tokenizer"], state["decoder"], model, processor]
 
 

@@ -56,3 +56,10 @@ def class_files(file_names, special, pieces):
         text = json.dumps(contents) if isinstance(contents, dict) else contents
         files[name] = text if isinstance(text, bytes) else text.encode()
     return files
+
+
+def files_for(class_name, file_names, special, pieces):
+    """As `class_files`, for a class that may mean something else by a file's name."""
+    if class_name == "XLMProphetNetTokenizer":
+        return {"prophetnet.tokenizer": pieces}
+    return class_files(file_names, special, pieces)

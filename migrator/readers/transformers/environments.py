@@ -14,8 +14,11 @@ from migrator.errors import TokmigError
 from migrator.readers.transformers.versions import LOADERS
 
 
-def python_for(loader: str) -> str:
-    """The interpreter for a release such as `4.57`, or `loader` itself if it is the path of one."""
+def python_for(loader: str, extras: tuple[str, ...] = ()) -> str:
+    """The interpreter for a release such as `4.57`, or `loader` itself if it is the path of one.
+
+    With `extras`, it is that of a separate environment which has these packages too.
+    """
     version = re.fullmatch(r"(\d+\.\d+)(\.\d+)?(-slow)?", loader)
     if not version:
         if found := shutil.which(loader):
@@ -23,10 +26,11 @@ def python_for(loader: str) -> str:
         raise TokmigError("this is neither a transformers release nor a Python", loader, "Try `--loader 4.57`")
     supported = {known.series: known.version for known in LOADERS}
     release = version[1] + version[2] if version[2] else supported.get(version[1], f"{version[1]}.*")
-    packages = [f"transformers=={release}", "sentencepiece", "protobuf", "jinja2", "tiktoken"]
+    packages = [f"transformers=={release}", "sentencepiece", "protobuf", "jinja2", "tiktoken", *extras]
     # Before 4.45, transformers needs a `tokenizers` that was never built for Python 3.13.
     is_too_new = sys.version_info >= (3, 13) and tuple(map(int, version[1].split("."))) < (4, 45)
-    return environment(f"transformers-{release.removesuffix('.*')}", packages, ">=3.11,<3.13" if is_too_new else "")
+    name = "-".join(["transformers", release.removesuffix(".*"), *extras])
+    return environment(name, packages, ">=3.11,<3.13" if is_too_new else "")
 
 
 def environment(name: str, packages: list[str], python_version: str = "") -> str:
