@@ -6,38 +6,61 @@ from migrator.readers.transformers import classes
 from migrator.readers.transformers.families import VERIFIED
 from migrator.readers.transformers.versions import NEWEST, REFERENCES
 from tests import folders as f
-from tests.oracle.specimens import class_files
+from tests.oracle.specimens import files_for
 
 ROLES = [f"{role}_token" for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
 CLASSES = [*sorted(VERIFIED - {"TokenizersBackend", "PreTrainedTokenizer"}), *[f.GENERIC] * 4]
 NEW = ["<a>", "<b>", "<c>", "<d>", "[X]"]
+PIECE_BPE = [f"{name}Tokenizer" for name in ("Llama", "CodeLlama", "Gemma", "Siglip2", "Tipsv2")]
+# Settings of a class's own. Each folder gets one of the choices.
+SETTINGS = {
+    "MarkupLMTokenizer": [{"tags_dict": {}}],
+    "PegasusTokenizer": [{"offset": 6}],
+    "FSMTTokenizer": [{"langs": ["en", "de"]}],
+    "Wav2Vec2PhonemeCTCTokenizer": [{"do_phonemize": False}, {"do_phonemize": False, "word_delimiter_token": "|"}],
+    "PLBartTokenizer": [
+        {},
+        {"src_lang": "java"},
+        {"language_codes": "multi"},
+        {"language_codes": "multi", "src_lang": "__go__"},
+    ],
+    "TapasTokenizer": [{}, {"empty_token": "[EMPTY]"}, {"empty_token": "<d>"}],
+    "MLukeTokenizer": [
+        {},
+        {"entity_token_1": f.typed("<ent>", normalized=True), "entity_token_2": f.typed("<ent2>")},
+        {"entity_token_1": "<ent>"},
+    ],
+}
 
 
 def vocabulary_files(name, cls, added):
     """The class's own files and a tokenizer.json, and the texts of the vocabulary."""
     usual = list(dict.fromkeys(cls.defaults[key] for key in ROLES if key in cls.defaults)) or ["<s>", "</s>"]
     model_file = next((file for file in cls.files.values() if file.endswith(".model")), None)
-    has_rust_form = cls.rust or classes.named(f"{name}Fast", REFERENCES[4]) or name == f.GENERIC
+    twins = (cls, classes.named(f"{name}Fast", REFERENCES[4]), classes.named(name, NEWEST))
+    has_rust_form = any(twin and twin.rust for twin in twins)
     if name == "BlenderbotSmallTokenizer" or not (has_rust_form or name == "Wav2Vec2CTCTokenizer"):
-        files = class_files(list(cls.files.values()), usual, f.piece_model("unigram"))
+        files = files_for(name, list(cls.files.values()), usual, f.piece_model("unigram"))
         return files, range(len(f.pieces_of(files[model_file])) if model_file else 30)
     if "vocab.txt" in cls.files.values():
         files = f.word_piece(list(dict.fromkeys([*usual, "[UNK]", "[CLS]", "[SEP]", "[QUESTION]"])), added(usual))
     elif name == "Wav2Vec2CTCTokenizer":
         texts = [*usual[1:], "|", *f.LETTERS, "ch"]
         return {"vocab.json": {text: index for index, text in enumerate(texts)}}, texts
+    elif name in PIECE_BPE:
+        order = {"pad_id": 0, "eos_id": 1, "bos_id": 2, "unk_id": 3, "bos_piece": "<bos>", "eos_piece": "<eos>"}
+        model = f.piece_model(user_defined_symbols=("<u>",), **({} if "Llama" in name else order))
+        files = {model_file or "tokenizer.model": model, f.TOKENIZER: f.piece_bpe(model, added(usual))}
     elif model_file is None or name == f.GENERIC:
         prompts = ["<|startoftranscript|>", "<|notimestamps|>"] if name == "WhisperTokenizer" else []
         files = f.byte_bpe(usual + prompts, added(usual))
         if name == "CLIPTokenizer":
             files[f.TOKENIZER]["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": [f.BYTE_LEVEL]}
             files[f.TOKENIZER]["model"]["end_of_word_suffix"] = "</w>"
-    elif "Llama" in name or name == "GemmaTokenizer":
-        order = {"pad_id": 0, "eos_id": 1, "bos_id": 2, "unk_id": 3, "bos_piece": "<bos>", "eos_piece": "<eos>"}
-        model = f.piece_model(user_defined_symbols=("<u>",), **(order if name == "GemmaTokenizer" else {}))
-        files = {model_file: model, f.TOKENIZER: f.piece_bpe(model, added(usual))}
     else:
-        shifted = name.startswith(("XLMRoberta", "MBart", "Camembert", "LayoutXLM", "XGLM", "Nllb", "Seamless"))
+        shifted = name.startswith(
+            ("XLMRoberta", "MBart", "Camembert", "LayoutXLM", "XGLM", "Nllb", "Seamless", "MLuke")
+        )
         symbols = ("[CLS]", "[SEP]", "<cls>", "<sep>")
         order = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1} if name == "PegasusTokenizer" else {}
         model = f.piece_model("unigram", control_symbols=() if shifted else symbols, **order)
@@ -45,6 +68,7 @@ def vocabulary_files(name, cls, added):
         if shifted:
             pieces = ["<s>", "<pad>", "</s>", "<unk>", *pieces[3:], *cls.languages.split(), "<mask>"]
         files = {model_file: model, f.TOKENIZER: f.unigram(pieces, added(usual))}
+    files |= files_for(name, [file for file in cls.files.values() if file.startswith("entity")], usual, None)
     vocab = files[f.TOKENIZER]["model"]["vocab"]
     return files, [item if isinstance(item, str) else item[0] for item in vocab]
 
@@ -70,10 +94,8 @@ def legacy_folder(seed):
     if name != f.GENERIC and f.TOKENIZER in files and cls.name + "Fast" != name and not cls.rust:
         files = rng.choice([files, f.without(files, f.TOKENIZER), {f.TOKENIZER: files[f.TOKENIZER]}])
     config, legacy_map = {"tokenizer_class": name}, {}
-    if name == "MarkupLMTokenizer":
-        config["tags_dict"] = {}
-    if name == "PegasusTokenizer":
-        config["offset"] = 6
+    if name in SETTINGS:
+        config |= rng.choice(SETTINGS[name])
     if "extra_ids" in cls.defaults:
         config["extra_ids"] = rng.choice([0, 2])
     for role in ROLES:

@@ -1,5 +1,7 @@
 """Holds the reader's prediction against what a real loader did."""
 
+from itertools import groupby
+
 from migrator.readers.encoder import encoder_for
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.post_processor import OTHER
@@ -13,6 +15,13 @@ TEXTS = [
     "a <a> b<b>c [X]  <A> [x]",
     "a <s> b</s> [CLS]<mask> <unk> <|endoftext|>",
 ]
+
+
+def _as_decoded(ids, reading):
+    """A CTC class drops repeats and padding before it decodes."""
+    if reading.cls.name not in ("LasrTokenizer", "ParakeetTokenizer"):
+        return ids
+    return [token_id for token_id, _ in groupby(ids) if token_id != reading.role_id("pad")]
 
 
 def mispredicted(folder, loader, seen):
@@ -48,7 +57,9 @@ def mispredicted(folder, loader, seen):
         real_ids = {text: ids if isinstance(ids, list) else None for text, ids in seen["encoding"].items()}
         pairs["encoding"] = ({text: encoder.encode(text) for text in real_ids}, real_ids)
         if reading.in_rust:
-            texts = {text: encoder.decode(ids) for text, ids in real_ids.items() if ids is not None}
+            texts = {
+                text: encoder.decode(_as_decoded(ids, reading)) for text, ids in real_ids.items() if ids is not None
+            }
             pairs["decoding"] = (texts, {text: seen["text"][text] for text in texts})
     return {
         f"{aspect}[{key}]": (ours.get(key), real.get(key))

@@ -80,7 +80,11 @@ class _Builder:
         """The tokens that stand where a blueprint has this role's mark or this text."""
         if mark and mark.startswith("{"):
             text = self._roles.get(mark.strip("{}"), "")
-            return [(text, self._id_of(text))]
+            tokens = [(text, self._id_of(text))]
+            if mark == "{eos}" and (last := family_of(self._call.cls).after_eos(self._call)):
+                last_id = self._table.vocabulary.id_of(last)
+                tokens.append((last, OTHER if last_id is None else last_id))
+            return tokens
         found = family_of(self._call.cls).automatic_texts(self._call, mark or "", self._id_of)
         by_id = self._table.tokens
         return [

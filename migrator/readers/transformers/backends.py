@@ -161,25 +161,34 @@ class PythonTable:
 
     def __init__(self, vocabulary: Vocabulary, table: Mapping[int, Token], hides_replaced: bool) -> None:
         self.vocabulary = vocabulary
+        self.restate(table)
+        # SentencePiece classes list their vocabulary by id, so an entry hides the piece whose id it takes.
+        self._hides_replaced = hides_replaced
+        self._count: int | None = None
+        self._searched = vocabulary
+
+    def restate(self, table: Mapping[int, Token]) -> None:
         self.tokens = {token_id: settled(token) for token_id, token in table.items()}
         self.ids = {self.tokens[token_id].content: token_id for token_id in sorted(table)}
         # A text that is stated twice encodes to the id that was stated last, which need not be the higher.
         last = {token.content: i for i, token in table.items()} if len(self.ids) < len(table) else {}
         self._encoded_as = {content: i for content, i in last.items() if i != self.ids[content]}
-        # SentencePiece classes list their vocabulary by id, so an entry hides the piece whose id it takes.
-        self._hides_replaced = hides_replaced
-        self._count: int | None = None
-        self._trusts_vocabulary = True
 
     def matching_quirks(self, has_normalizer: bool) -> dict[str, str]:
         return {content: f"encoded as {token_id}" for content, token_id in self._encoded_as.items()}
 
     def forget_numbering(self, keeps_vocabulary: bool) -> None:
         """For a class whose code is not known. vocab.json states ids, while a position in a file is only a guess."""
-        self._count, self._trusts_vocabulary = UNKNOWN_IDS, keeps_vocabulary
+        self._count = UNKNOWN_IDS
+        if not keeps_vocabulary:
+            self._searched = Vocabulary({})
 
-    def _entry_count(self) -> int:
-        vocabulary = self.vocabulary
+    def number_by(self, pieces: Vocabulary, counted: Vocabulary, loader: Loader) -> None:
+        """A token that is one of `pieces` gets its id there, and the others follow the entries of `counted`."""
+        self._searched, self._hides_replaced = pieces, False
+        self._count = self._entry_count(counted) if self.tokens or loader.counts_own_vocabulary else pieces.size
+
+    def _entry_count(self, vocabulary: Vocabulary) -> int:
         count = vocabulary.size + sum(vocabulary.id_of(content) is None for content in self.ids)
         if self._hides_replaced:
             count -= sum(self._is_hidden(content, i) for content, i in vocabulary.ids.items() if i in self.tokens)
@@ -194,9 +203,9 @@ class PythonTable:
                 continue
             token_id = self.ids.get(token.content)
             if token_id is None:
-                token_id = self.vocabulary.id_of(token.content) if self._trusts_vocabulary else None
+                token_id = self._searched.id_of(token.content)
                 if token_id is None or self._is_hidden(token.content, token_id):
-                    token_id = self._entry_count() if self._count is None else self._count
+                    token_id = self._entry_count(self.vocabulary) if self._count is None else self._count
                     self._count = token_id + 1
             if token_id in self.tokens:
                 self._encoded_as[self.tokens[token_id].content] = token_id
@@ -204,10 +213,16 @@ class PythonTable:
             self.tokens[token_id] = token
             self._encoded_as.pop(token.content, None)
 
-    def declare(self, declared: Declared, loader: Loader) -> None:
+    def remove(self, contents: Iterable[str]) -> None:
+        """Takes out each text, and whichever entry has the id that it encodes to."""
+        for content in contents:
+            if content in self.ids:
+                self.tokens.pop(self._encoded_as.pop(content, self.ids.pop(content)), None)
+
+    def declare(self, declared: Declared, loader: Loader, normalizes_plain: bool = False) -> None:
         """5.x goes by text alone, and so loses the flags of an object."""
         for value in _distinct_4(declared) if loader.generation == 4 else texts(declared.in_order(loader)):
             if isinstance(value, Token):
                 self.add([promoted_in_python(value)])
             elif value not in self.ids:
-                self.add([Token(value)])
+                self.add([Token(value, normalized=normalizes_plain)])

@@ -93,7 +93,7 @@ class Construction:
         family.finish(call, table, declared)
         spelt = declared.roles | declared.own_roles
         roles = {key.removesuffix("_token"): arguments.text(value) for key, value in spelt.items()}
-        found = settings.settings_of(values, cls, loader)
+        found = settings.settings_of(values, cls, loader) | family.derived_settings(call, declared)
         own = None
         if not (self.file and loader.generation == 4) or family.replaces_post_processor(call):
             # A Python class's defaults are part of what was measured, so only what the files say is looked up.
@@ -176,7 +176,9 @@ class Construction:
         table = PythonTable(vocabulary, entries, family.lists_by_id or isinstance(vocabulary, PieceVocabulary))
         if not self.knows_numbering:
             table.forget_numbering(keeps_vocabulary=_states_ids(self.folder))
-        table.declare(declared, self.loader)
+        elif not self.assumed and (numbering := family.numbering(self.folder, own_list, table)):
+            table.number_by(*numbering, self.loader)
+        table.declare(declared, self.loader, family.normalizes_plain_tokens)
         return values, declared, table
 
     def _rust_4(self) -> tuple[Json, Declared, RustTable]:

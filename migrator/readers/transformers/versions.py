@@ -48,6 +48,8 @@ class Loader:
     shifts_pegasus_pieces: bool = False
     # `add_bos_token` without a bos token raises in any Rust class.
     insists_on_bos: bool = False
+    # A Python class over SentencePiece counts its own vocabulary even where no file states a token.
+    counts_own_vocabulary: bool = False
     # A value of the wrong type in config.json raises, even where only the tokenizer is loaded.
     validates_model_config: bool = False
 
@@ -98,6 +100,7 @@ _5_27 = replace(
     follows_piece_model=True,
     shifts_pegasus_pieces=True,
     insists_on_bos=False,
+    counts_own_vocabulary=True,
     validates_model_config=True,
 )
 

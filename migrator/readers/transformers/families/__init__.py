@@ -9,11 +9,14 @@ from migrator.readers.transformers.families import (
     fairseq,
     languages,
     llama,
+    moses,
     pegasus,
     python_only,
+    renumbered,
     sentencepiece,
     speech,
     t5,
+    tables,
     whisper,
 )
 from migrator.readers.transformers.families.family import Family
@@ -26,11 +29,14 @@ _MODULES = (
     fairseq,
     languages,
     llama,
+    moses,
     pegasus,
     python_only,
+    renumbered,
     sentencepiece,
     speech,
     t5,
+    tables,
     whisper,
 )
 

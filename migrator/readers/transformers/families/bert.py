@@ -54,4 +54,12 @@ class Splinter(MPNet):
         return call.values
 
 
-FAMILIES = (Bert(), MPNet(), Dpr(), LayoutLMv2(), Splinter())
+class RoFormer(Family):
+    classes = "RoFormer"
+    own_behaviour = "splitting words with Jieba"
+
+    def pipeline(self, call: Call, stated: Pipeline) -> None:
+        return None
+
+
+FAMILIES = (RoFormer(), Bert(), MPNet(), Dpr(), LayoutLMv2(), Splinter())

@@ -45,6 +45,21 @@ class Perceiver(_Bytes):
     first_roles = ("pad", "bos", "eos", "mask", "cls", "sep")
 
 
+class Dia(_Bytes):
+    classes = "Dia"
+    lists_by_id = True
+
+    def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary:
+        offset = call.get("offset")
+        if type(offset) is not int:
+            raise LoadFailure(Cause.BAD_SETTING, "`offset` is not a count of tokens", key="offset")
+        return Vocabulary({chr(byte): offset + byte for byte in range(256)})
+
+    def first_entries(self, call: Call, stated: dict[int, Token], vocabulary: Vocabulary) -> dict[int, Token]:
+        speakers = [Token(text, normalized=True, special=False) for text in ("[S1]", "[S2]")]
+        return dict(enumerate([call.token("pad"), *speakers])) | stated
+
+
 class _CodePoints(Vocabulary):
     size = 0x110000
 
@@ -63,4 +78,4 @@ class Canine(Family):
         return _CodePoints({})
 
 
-FAMILIES = (ByT5(), Perceiver(), Canine())
+FAMILIES = (ByT5(), Perceiver(), Dia(), Canine())

@@ -1,10 +1,13 @@
 """Classes that keep fairseq's ids: four special tokens first, and so every piece one later."""
 
+from migrator.formats import spelling
 from migrator.formats.jsontext import Json
 from migrator.formats.names import LIST
 from migrator.formats.vocabulary import Vocabulary
 from migrator.model import Token
-from migrator.readers.transformers.families.family import Call, Family, with_default_list
+from migrator.readers.transformers.declared import Declared
+from migrator.readers.transformers.families.byte_level import Luke
+from migrator.readers.transformers.families.family import Call, Family, Table, add_again, with_default_list
 from migrator.readers.transformers.pieces import PieceLayout
 
 _NOT_USED = ["<s>NOTUSED", "</s>NOTUSED", "<unk>NOTUSED"]
@@ -34,6 +37,27 @@ class LayoutXLM(XLMRoberta):
     own_behaviour = "bounding boxes"
 
 
+class MLuke(Luke):
+    classes = "MLuke"
+
+    def arguments(self, call: Call) -> Json:
+        values = dict(call.values)
+        for number in (1, 2) if "entity_1_token" in call.cls.defaults else ():
+            # This constructor makes each marker a role, and starts one that is plain text with a space.
+            marker = values.get(f"entity_token_{number}", values[f"entity_{number}_token"])
+            if isinstance(marker, str):
+                marker = spelling.from_object({"content": f"▁{marker}"})
+            values |= {f"entity_token_{number}": marker, f"entity_{number}_token": spelling.text_of(marker)}
+        return super().arguments(call._replace(values=values))
+
+    def finish(self, call: Call, table: Table, declared: Declared) -> None:
+        if call.loader.generation == 5:
+            add_again(table, declared, call)
+
+    def piece_layout(self, call: Call) -> PieceLayout:
+        return shifted(call, "<mask>") if call.loader.generation == 4 else PieceLayout()
+
+
 class Xglm(Family):
     classes = "XGLM"
 
@@ -60,4 +84,4 @@ class Camembert(Family):
         return fixed | stated | fixed
 
 
-FAMILIES = (XLMRoberta(), LayoutXLM(), Xglm(), Camembert())
+FAMILIES = (XLMRoberta(), LayoutXLM(), MLuke(), Xglm(), Camembert())

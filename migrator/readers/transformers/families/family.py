@@ -63,6 +63,8 @@ class Family:
     usual_unknown_id = 0
     # Timestamps are counted from the id after the last listed token.
     counts_from_last_listed = False
+    # In Python, a special token that is given as plain text is `normalized`.
+    normalizes_plain_tokens = False
 
     def files(self, call: Call) -> tuple[str, ...]:
         """What the class needs when it is not built from tokenizer.json."""
@@ -96,8 +98,16 @@ class Family:
         """The table that a Python class starts from."""
         return stated
 
+    def numbering(self, folder: Folder, call: Call, table: PythonTable) -> tuple[Vocabulary, Vocabulary] | None:
+        """Where a Python class's base does not go by its vocabulary: what it looks tokens up in, and what it counts."""
+        return None
+
     def finish(self, call: Call, table: Table, declared: Declared) -> None:
         """What the constructor does once its base class has filled the table."""
+
+    def derived_settings(self, call: Call, declared: Declared) -> Json:
+        """What the class's code takes from its special tokens, beyond their ids and flags."""
+        return {}
 
     def pipeline(self, call: Call, stated: Pipeline) -> Pipeline | None:
         """What a class of transformers 4 makes of tokenizer.json's pipeline. None where it is not known."""
@@ -119,6 +129,10 @@ class Family:
     def automatic_texts(self, call: Call, usual: str, id_of: IdOf) -> list[str | int]:
         """The tokens or ids that the class puts where, with its default settings, it puts the token `usual`."""
         return [usual]
+
+    def after_eos(self, call: Call) -> str | None:
+        """An entry of the vocabulary that the class's settings put after the automatic eos."""
+        return None
 
     @staticmethod
     def decoded(text: str) -> str:

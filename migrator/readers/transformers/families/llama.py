@@ -11,7 +11,7 @@ from migrator.readers.transformers.pieces import PieceLayout, PieceVocabulary
 
 
 class Llama(Family):
-    classes = "Llama"
+    classes = "Llama Siglip2 Tipsv2"
 
 
 class CodeLlama(Family):

@@ -13,7 +13,7 @@ from migrator.readers.transformers.families.family import Call, Family
 
 
 class Plain(Family):
-    classes = "BertGeneration Clvp CTRL Mgpstr ProphetNet RoCBert Siglip"
+    classes = "BertGeneration Clvp CTRL ErnieM GPTNeoXJapanese Mgpstr ProphetNet RoCBert Siglip"
     own_behaviour = "its own way to split text"
 
 
@@ -24,6 +24,14 @@ class BlenderbotSmall(Plain):
         if call.cls.rust:
             raise LoadFailure(Cause.CLASS_UNPORTABLE, "it needs `use_fast=False` for BlenderbotSmall", key=names.CLASS)
         return call.values
+
+
+class GptSw3(Plain):
+    classes = "GPTSw3"
+
+    def arguments(self, call: Call) -> Json:
+        usual = {"bos_token": "<s>", "eos_token": "<|endoftext|>", "unk_token": "<unk>", "pad_token": "<pad>"}
+        return call.values | {key: text for key, text in usual.items() if call.values.get(key) is None}
 
 
 class Esm(Plain):
@@ -53,7 +61,7 @@ def _counted_words(file: File) -> list[str]:
     return [line.strip().rpartition(" ")[0] for line in with_plain_line_ends(file.text).split("\n") if line.strip()]
 
 
-def _numbered(first: Iterable[str], words: Iterable[str]) -> dict[str, int]:
+def numbered(first: Iterable[str], words: Iterable[str]) -> dict[str, int]:
     ids = by_position(list(first))
     for word in words:
         ids[word] = len(ids)  # as the classes do it: a word that comes again takes the next id, and leaves it free
@@ -65,7 +73,7 @@ class Phobert(Plain):
 
     def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary:
         first = map(call.text, ("bos", "pad", "eos", "unk"))
-        return Vocabulary(_numbered(first, folder[names.VOCAB_TXT].parsed(_counted_words)))
+        return Vocabulary(numbered(first, folder[names.VOCAB_TXT].parsed(_counted_words)))
 
 
-FAMILIES = (Plain(), Esm(), BlenderbotSmall(), BertJapanese(), Phobert())
+FAMILIES = (Plain(), GptSw3(), Esm(), BlenderbotSmall(), BertJapanese(), Phobert())

@@ -3,7 +3,7 @@
 from migrator.formats import names, spelling
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
-from migrator.formats.names import LIST
+from migrator.formats.names import LIST, OWN_ROLES
 from migrator.formats.vocabulary import Vocabulary
 from migrator.model import Token
 from migrator.readers.pipeline import Pipeline
@@ -34,6 +34,34 @@ class Wav2Vec2(Family):
         table.add([Token(content, lstrip=True, rstrip=True, special=False) for content in long])
 
 
+def _without_delimiters(values: Json) -> Json:
+    return {key: value for key, value in values.items() if key not in ("word_delimiter_token", "phone_delimiter_token")}
+
+
+class Phonemes(Family):
+    classes = "Wav2Vec2PhonemeCTC"
+    own_behaviour = "phonemes"
+    normalizes_plain_tokens = True
+
+    def arguments(self, call: Call) -> Json:
+        if "phone_delimiter_token" in call.cls.defaults:  # it hands the delimiters on, as roles
+            return call.values
+        return _without_delimiters(call.values) | {OWN_ROLES: _without_delimiters(call.values.get(OWN_ROLES) or {})}
+
+
+class Ctc(Family):
+    classes = "Parakeet Wav2Vec2"
+    own_behaviour = "CTC decoding"
+
+
+class SpeechToText2(Family):
+    classes = "Speech2Text2"
+    own_behaviour = "its own way to split text"
+
+    def files(self, call: Call) -> tuple[str, ...]:
+        return (names.VOCAB_JSON,)  # without merges.txt it still decodes
+
+
 class Vits(Family):
     classes = "Vits"
     own_behaviour = "blanks between letters"
@@ -51,4 +79,4 @@ class SpeechToText(Family):
         return call.values | {LIST: languages + call.listed}
 
 
-FAMILIES = (Wav2Vec2(), Vits(), SpeechToText())
+FAMILIES = (Wav2Vec2(), Phonemes(), Ctc(), SpeechToText2(), Vits(), SpeechToText())

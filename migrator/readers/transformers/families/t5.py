@@ -28,7 +28,7 @@ def _count_in(listed: Iterable[Any]) -> int:
 
 
 class T5(Family):
-    classes = "T5"
+    classes = "T5 MT5 VideoPrism"
 
     def arguments(self, call: Call) -> Json:
         count, listed = sentinel_count(call), _count_in(call.listed)
@@ -57,4 +57,9 @@ class T5(Family):
         return {"extra_ids": after} if before != after else {}
 
 
-FAMILIES = (T5(),)
+class Lasr(T5):
+    classes = "Lasr"
+    own_behaviour = "CTC decoding"
+
+
+FAMILIES = (T5(), Lasr())
