@@ -89,3 +89,33 @@ def test_a_damaged_tokenizer_json_is_refused(damage, target, make):
     base = make(f.generic() | {f.TOKENIZER: REPLACING[f.TOKENIZER] | damage})
     with pytest.raises(TokmigError, match="would not load"):
         generate("chatml", base=base, targets=[target])
+
+
+LLAMA_WITH_BOTH = f.llama() | {f.TOKENIZER: f.piece_bpe(f.llama()["tokenizer.model"], [])}
+ALBERT = {
+    "spiece.model": f.piece_model("unigram", control_symbols=("[CLS]", "[SEP]")),
+    f.CONFIG: {"tokenizer_class": "AlbertTokenizer"},
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        (f.llama(), {"legacy": False}),
+        (f.llama(), {"add_prefix_space": False}),
+        (LLAMA_WITH_BOTH, {"add_prefix_space": False}),
+        (T5, {"add_prefix_space": False}),
+        (ALBERT, {"do_lower_case": False}),
+    ],
+)
+def test_a_class_option_acts_as_it_would_in_the_bases_config(files, options, make, preset, real):
+    text, base = "Hello<unk>a b", make(files)
+    wanted = real.encode("4.57", make(files | {f.CONFIG: files[f.CONFIG] | options}), text)
+    assert wanted != real.encode("4.57", base, text)
+    result = generate(preset({"config": options, "tokens": ["<new>"]}), base=base)
+    assert result.portable and [real.encode(name, result.path, text) for name in VERSIONS] == [wanted] * 4
+
+
+def test_a_class_option_that_needs_a_missing_file_is_refused(make, preset):
+    with pytest.raises(TokmigError, match=r"look for tokenizer\.model.*Leave `add_prefix_space` out"):
+        generate(preset("config: {add_prefix_space: false}"), base=make(f.without(LLAMA_WITH_BOTH, "tokenizer.model")))

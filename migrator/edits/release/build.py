@@ -12,11 +12,24 @@ from migrator.edits.rename import renaming
 from migrator.errors import Conflict, ProofError
 from migrator.formats import names
 from migrator.formats.chat_templates import by_name
+from migrator.formats.jsontext import Json
 from migrator.preset.source import Source
 from migrator.readers.post_processor import AutomaticIds
 from migrator.readers.tokenizer import Tokenizer
 from migrator.readers.transformers.loader_reading import LoaderReading
 from migrator.readers.transformers.reader import read_all
+from migrator.wording import some_tokens
+
+# Settings from which a class builds its pipeline.
+_CLASS_OPTIONS = (
+    "add_prefix_space",
+    "do_lower_case",
+    "keep_accents",
+    "legacy",
+    "split_by_punct",
+    "strip_accents",
+    "tokenize_chinese_chars",
+)
 
 
 def build_release(source: Source, base: Tokenizer, always_portable: bool = False) -> Release:
@@ -49,7 +62,9 @@ def _migrated(base: Tokenizer) -> Release:
 
 def _portable_release(source: Source, base: Tokenizer, changes: PresetChanges) -> Release:
     """The base's class stays if it can. Another class that the preset names always does."""
-    start, names_class = portability.portable_base(base, changes.tokens), names.CLASS in changes.settings
+    names_class = names.CLASS in changes.settings
+    edit = Edit(base.folder) if names_class else _with_class_options(base, changes.settings)
+    start = portability.portable_base(edit, base, changes.tokens)
     folder = run_settings.without_run_settings(start.edit.folder, any_padding=True)
     if folder is not start.edit.folder:
         start.edit = start.edit.then(folder, run_settings.ALLOWED)
@@ -62,6 +77,16 @@ def _portable_release(source: Source, base: Tokenizer, changes: PresetChanges) -
         release = _with_preset(generic, source, base, changes)
     portability.confirm(release, keeps_class=names_class)
     return release
+
+
+def _with_class_options(base: Tokenizer, settings: Json) -> Edit:
+    """These come first. Once the pipeline is in tokenizer.json or the class is generic, nothing would act on them."""
+    edit, options = Edit(base.folder), {key: settings[key] for key in _CLASS_OPTIONS if key in settings}
+    if not options:
+        return edit
+    folder = applying.with_settings(base.folder, options)
+    hint = f"Leave {some_tokens(options)} out of `config`, or use a base that has its original vocabulary files"
+    return edit.then(folder, *expectations.allowed_for_settings(base, options), hint=hint)
 
 
 def _with_preset(start: Release, source: Source, base: Tokenizer, changes: PresetChanges) -> Release:

@@ -11,9 +11,9 @@ from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import LOADERS
 
 
-def portable_base(base: Tokenizer, must_state_tokens: bool) -> Release:
-    """The base, migrated and as near to portable as it can be made."""
-    release = Release(Edit(base.folder))
+def portable_base(edit: Edit, base: Tokenizer, must_state_tokens: bool) -> Release:
+    """The base as `edit` leaves it, migrated and as near to portable as it can be made."""
+    release = Release(edit)
     _make_portable(release)
     try:
         release.edit = plan_migration(release.edit.folder, after=release.edit).edit
