@@ -17,16 +17,8 @@ from migrator.readers.transformers.versions import NEWEST
 
 def wanted_ids(base: LoaderReading, tokens: TokenSet, flags: Mapping[str, Any]) -> AutomaticIds:
     """The base's automatic ids, with each role's new token, and bos or eos added or dropped as `flags` say."""
-    family = classes.named(base.cls.name, NEWEST)
-    by_class = (
-        family.automatic_roles
-        if family and family.automatic_roles and any(family.automatic_roles)
-        else usual_sides(base.cls)
-    )
     sides = []
-    for side, usual, flag in zip(
-        base.automatic_ids, by_class or (["bos", "cls"], ["eos", "sep"]), ("bos", "eos"), strict=True
-    ):
+    for side, usual, flag in zip(base.automatic_ids, _roles_around_text(base), ("bos", "eos"), strict=True):
         moved = {
             base.ids.get(base.roles[r]): tokens.ids[tokens.roles[r]]
             for r in reversed(usual)
@@ -37,6 +29,19 @@ def wanted_ids(base: LoaderReading, tokens: TokenSet, flags: Mapping[str, Any]) 
             ids = (tokens.ids[tokens.roles[flag]],) if wanted else ()
         sides.append(ids)
     return AutomaticIds(*sides)
+
+
+def _roles_around_text(base: LoaderReading) -> tuple[list[str], list[str]]:
+    """The roles that the automatic ids follow, before a text and after it. The first that fits counts."""
+    family = classes.named(base.cls.name, NEWEST)
+    if family and family.automatic_roles and any(family.automatic_roles):
+        return family.automatic_roles
+    if by_class := usual_sides(base.cls):
+        return by_class
+    # An encoder keeps to cls and sep under the generic class too, though bos and eos often name the same tokens.
+    if base.automatic_ids == ((base.role_id("cls"),), (base.role_id("sep"),)):
+        return ["cls"], ["sep"]
+    return ["bos", "cls"], ["eos", "sep"]
 
 
 def with_flags(folder: Folder, automatic_ids: AutomaticIds, tokens: TokenSet) -> Folder:

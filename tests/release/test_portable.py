@@ -119,3 +119,13 @@ def test_a_class_option_acts_as_it_would_in_the_bases_config(files, options, mak
 def test_a_class_option_that_needs_a_missing_file_is_refused(make, preset):
     with pytest.raises(TokmigError, match=r"look for tokenizer\.model.*Leave `add_prefix_space` out"):
         generate(preset("config: {add_prefix_space: false}"), base=make(f.without(LLAMA_WITH_BOTH, "tokenizer.model")))
+
+
+@pytest.mark.parametrize(("role", "ends_texts"), [("eos", False), ("sep", True)])
+def test_an_encoder_keeps_to_sep_when_its_class_becomes_generic(role, ends_texts, make, preset, real):
+    base = make(ALBERT)
+    out = generate(preset(f"roles: {{{role}: '<new>'}}"), base=base).path
+    config, old = f.load(f"{out}/{f.CONFIG}"), real.encode("4.57", base, "a")
+    wanted = [*old[:-1], f.ids_in(config)["<new>"]] if ends_texts else old
+    assert config["tokenizer_class"] == f.GENERIC
+    assert [real.encode(name, out, "a") for name in VERSIONS] == [wanted] * 4
