@@ -23,3 +23,9 @@ def test_a_role_that_is_added_to_each_text_cannot_be_taken_away(make, preset):
     base = make(f.llama({"add_bos_token": True}))
     with pytest.raises(TokmigError, match="there is no bos token"):
         generate(preset("config: {add_bos_token: true, bos_token: null}"), base=base)
+
+
+def test_a_class_that_ignores_the_flag_in_every_version_gets_one_note(make, preset):
+    base = make({f.CONFIG: {"tokenizer_class": "ByT5Tokenizer", "extra_ids": 0}})
+    notes = generate(preset("config: {add_eos_token: false}"), base=base).notes
+    assert len([note for note in notes if "adds its own automatic" in note]) == 1

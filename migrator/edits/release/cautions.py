@@ -85,9 +85,12 @@ def cannot_add(reading: LoaderReading, automatic_ids: AutomaticIds) -> bool:
 
 
 def on_automatic_ids(readings: Readings, automatic_ids: AutomaticIds) -> Iterator[str]:
+    by_class: dict[str, list[str]] = {}
     for loader, reading in readings.working.items():
         if automatic_ids_differ(reading.automatic_ids, automatic_ids) and cannot_add(reading, automatic_ids):
-            yield f"in {loader.name}, {reading.cls.name} adds its own automatic bos and eos, not the release's"
+            by_class.setdefault(reading.cls.name, []).append(loader.name)
+    for name, loaders in by_class.items():
+        yield f"in {some(loaders)}, {name} adds its own automatic bos and eos, not the release's"
 
 
 def on_templates(old: TokenSet, settings: Json) -> Iterator[str]:
