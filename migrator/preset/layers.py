@@ -10,7 +10,7 @@ from migrator import limits, resources
 from migrator.errors import LimitError, PresetError, suggest
 from migrator.formats import jsontext
 from migrator.preset import yaml_tree
-from migrator.preset.ranges import Pattern, has_misspelt_range
+from migrator.preset.ranges import Pattern
 from migrator.preset.schema import Entry, Preset
 from migrator.preset.validation import validated
 from migrator.preset.yaml_tree import Node
@@ -109,9 +109,6 @@ class Spec:
             raise self.error("`repeat` and `times` go together")
         if entry.listed and entry.special is False:
             raise self.error("a listed token must be special, since loaders disagree otherwise", key="listed")
-        if misspelt := next(filter(has_misspelt_range, _many(entry.token)), None):
-            hint = "A range has brackets of its own, as in <|reserved_<0..9>|>. Exact text goes under `literal`"
-            raise self.error(f"{quoted(misspelt)} would be one token, not a range", hint, "token")
         try:
             self._patterns = [Pattern(text) for text in _many(entry.token)]
         except ValueError as error:

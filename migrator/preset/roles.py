@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -14,18 +13,16 @@ from migrator.preset.slots import FreeSlots
 from migrator.wording import quoted
 
 _ROLE_NAME = re.compile(r"(?!add_)[A-Za-z][A-Za-z0-9_]*(?<!_token)")
-_LONG_NAMES = {"padding": "pad", "unknown": "unk", "separator": "sep"}
 
 
 def assign_roles(numbering: Numbering, specs: dict[str, Spec], slots: FreeSlots) -> None:
     with numbering.at_the_end():
         for role, spec in specs.items():
-            _check_name(role, spec, specs)
+            _check_name(role, spec)
             text = numbering.present_name(spec.texts()[0])
             if text in numbering.spent:
                 continue
             if not numbering.has(text):
-                _refuse_code_words(role, spec, text)
                 _refuse_near_miss(numbering, spec, text)
                 slots.give(spec, [text])
             elif text in numbering.tokens and text not in numbering.made_ordinary:
@@ -41,28 +38,15 @@ def refuse_ordinary_roles(numbering: Numbering) -> None:
             raise PresetError(cause, numbering.made_ordinary[text].place())
 
 
-def _check_name(role: str, spec: Spec, given: Collection[str]) -> None:
+def _check_name(role: str, spec: Spec) -> None:
     if not _ROLE_NAME.fullmatch(role):
         hint = "Use a plain word such as `eos` or `image`, without `_token`"
         raise spec.error(f"{quoted(role)} cannot name a role", hint)
     for usual in STANDARD_ROLES:
-        is_long_name = _LONG_NAMES.get(role) == usual and usual not in given
-        if is_long_name or (role != usual and sorted(role.lower()) == sorted(usual)):
+        if role != usual and sorted(role.lower()) == sorted(usual):
             raise spec.error(f"{quoted(role)} would be a role of the model's own", f"Did you mean `{usual}`?")
     if spec.count != 1:
         raise spec.error(f"a role is one token, and this makes {spec.count:,}")
-
-
-def _refuse_code_words(role: str, spec: Spec, text: str) -> None:
-    """`pad: eos_token` and `pad: None` are what one would write in Python."""
-    other = text.removeprefix("tokenizer.").removesuffix("_token")
-    if text == "None":
-        hint = f"To take the role away, write `{role}_token: null` under `config`"
-    elif other in STANDARD_ROLES and other != role:
-        hint = f"To share the {other} token, write its text"
-    else:
-        return
-    raise spec.error(f"{quoted(text)} would be a new token", f"{hint}. If it is meant, name it under `tokens` too")
 
 
 def _loosely(text: str) -> str:

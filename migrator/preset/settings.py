@@ -16,7 +16,7 @@ from migrator.preset.schema import TEMPLATE_NAME, is_inline_template
 from migrator.wording import quoted
 
 _LISTS = {names.LIST: "tokens", names.EXTRA: "roles", names.OWN_ROLES: "roles"}
-_TEMPLATE_ENDINGS = (".jinja", ".j2", ".jinja2")
+TEMPLATE_ENDINGS = (".jinja", ".j2", ".jinja2")
 # Loaders take these as they come, so that "false" in quotes would be true.
 _NEVER_TEXT = (
     "model_max_length",
@@ -68,18 +68,11 @@ def _check(key: str, value: Any, layer: Layer) -> None:
         home = "roles"
     if home:
         raise PresetError(f"`{key}` is written from `{home}`", layer.place("config", key), f"Put it under `{home}`")
-    if key == "chat_template" and isinstance(value, str) and _names_a_template(value):
-        cause = f"under `config`, {quoted(value)} would be the template's whole text"
-        raise PresetError(cause, layer.place("config", key), "Move `chat_template` to the top level")
     if key in ("padding_side", "truncation_side") and value not in ("left", "right"):
         raise PresetError(f"`{key}` must be `left` or `right`", layer.place("config", key))
     if key in _NEVER_TEXT and isinstance(value, str):
         wanted = "digits alone" if key == "model_max_length" else "true or false"
         raise PresetError(f"`{key}` cannot be text", layer.place("config", key), f"Write {wanted}, without quotes")
-
-
-def _names_a_template(value: str) -> bool:
-    return value in resources.chat_templates() or value.endswith(_TEMPLATE_ENDINGS)
 
 
 def _merged(old: Any, new: Any) -> Any:
@@ -93,7 +86,7 @@ def _chat_template(value: str, layer: Layer, name: str = "") -> str:
         return value
     built_in = resources.chat_templates()
     path = str(built_in[value]) if value in built_in else layer.beside(value)
-    if not (path.endswith(_TEMPLATE_ENDINGS) and os.path.isfile(path)):
+    if not (path.endswith(TEMPLATE_ENDINGS) and os.path.isfile(path)):
         cause = f"{quoted(value)} is no built-in template, .jinja file or Jinja text"
         raise PresetError(cause, layer.place("chat_template", name), suggest(value, built_in))
     file = File.at(path, names.TEMPLATE)

@@ -72,7 +72,7 @@ def preset_path(path: str) -> str | None:
 
 def open_source(path: str, base_path: str | None = None, onto: str | None = None, to_release: bool = False) -> Source:
     """With `to_release`, a tokenizer that stands in for the preset is completed as a base would be."""
-    from migrator.preset import expand, extraction, layers
+    from migrator.preset import expand, extraction, layers, slips
 
     source = Source(own_name(path), TokenSet(), onto=onto)
     if file := preset_path(path):
@@ -94,6 +94,7 @@ def open_source(path: str, base_path: str | None = None, onto: str | None = None
         from migrator.templating import sandbox
 
         sandbox.start_early()  # its start-up then overlaps the reading of the base
+    source.notes += slips.slips_in(found)
     own_base = layers.last_with(found, "base")
     # A base given from outside asks for a release, whatever the preset would write without one.
     source.targets = [] if base_path and not own_base else _targets(found[-1])

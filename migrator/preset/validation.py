@@ -18,9 +18,6 @@ _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[-+]?\.(
 _ESCAPE = re.compile(r"\\([ntr]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2})")
 # Their text is a path, a template or a regex, where a backslash is at home.
 _FREE_TEXT = ("base", "extends", "chat_template", "description", "split_pattern")
-# What YAML takes for one text when a comma or an indent has slipped: `<a>, <b>`, `<a> <b>`, `a,` and `a - b`.
-_RUNS_ON = re.compile(r"<\S+>[\s,#]|\w+(,$|, | - )")
-_IN_CURLY_QUOTES = re.compile("[\u2018\u201c\u201e].+[\u2019\u201c\u201d]")
 _PRESET = inspect.type_info(Preset)
 
 
@@ -137,19 +134,9 @@ def _text(node: Node, key: str) -> str:
         raise PresetError(
             cause, node.place, f'Write "{escape[0]}" for the character, or "\\{escape[0]}" for the backslash'
         )
-    if key not in (*_FREE_TEXT, "init") and node.style not in ("'", '"'):
-        _refuse_slips(value, node.place)
     if not value.isascii() and re.search("[\ud800-\udfff]", value):
         raise PresetError("this holds half of a surrogate pair, which is no character", node.place)
     return value
-
-
-def _refuse_slips(unquoted: str, place: str) -> None:
-    if _IN_CURLY_QUOTES.fullmatch(unquoted):
-        raise PresetError(f"the curly quotes of {quoted(unquoted)} are no quotes to YAML", place, 'Type plain ones: "')
-    if _RUNS_ON.match(unquoted):
-        hint = "Check the commas and the indentation. If it is one token, put it in double quotes"
-        raise PresetError(f"YAML reads {quoted(unquoted)} as one token", place, hint)
 
 
 def _anything(node: Node) -> Any:

@@ -2,7 +2,7 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from migrator import TokmigError, extract, resources
+from migrator import TokmigError, resources
 from migrator.model import Token
 from migrator.preset.schema import json_schema
 from migrator.preset.source import open_source
@@ -67,17 +67,6 @@ def test_a_chat_template_is_a_name_a_file_or_text(expand, preset):
     assert "<|im_start|>" in expand("chat_template: chatml").settings["chat_template"]
 
 
-def test_text_that_looks_like_a_slip_is_a_token_once_it_is_quoted(expand):
-    tokens = expand("tokens:\n- '<a>, <b>'\n- \"a,\"\n- New York\n- <start of turn>\n- token: <c>\n  init: one, two")
-    assert list(tokens.tokens) == ["<a>, <b>", "a,", "New York", "<start of turn>", "<c>"]
-
-
-def test_tokens_that_look_like_misspelt_ranges_are_extracted_as_they_are(expand, make):
-    texts = ["<age_18-25>", "{0..9}", "1..2_0", "1..2_1", "1..2_2"]
-    extracted = extract(make(f.generic(added=texts)))
-    assert list(expand(extracted).tokens)[-len(texts) :] == texts
-
-
 def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
     assert list(expand('tokens: [no, on, 2001-01-01, 0x1F, "\\ud83d\\ude00"]').tokens) == [
         "no",
@@ -108,15 +97,6 @@ def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
         ("tokens:\n  - '\\n'", "2:5", 'Write "\\n"'),
         ("tokens:\n  - \x1b", "2:5", "escape"),
         ('tokens:\n  - "\\ud800"', "2:5", "surrogate"),
-        ("tokens:\n  - token: <a>, </a>", "2:12", "`<a>, </a>` as one token"),
-        ("tokens:\n  - <a>\n   - </a>", "2:5", "`<a> - </a>` as one token"),
-        ("tokens:\n  - user\n    - tool", "2:5", "`user - tool` as one token"),
-        ("tokens:\n  - <a>,\n  - <b>", "2:5", "`<a>,` as one token"),
-        ("tokens:\n  - user, tool", "2:5", "as one token"),
-        ("tokens: [\n  <a>\n  <b>\n]", "2:3", "`<a> <b>` as one token"),
-        ("tokens:\n  - token: |\n      <a>\n      <b>", "2:12", "as one token"),
-        ("roles:\n  eos: <a>#end", "2:8", "as one token"),
-        ("roles:\n  eos: \u201c<a>\u201d", "2:8", "curly quotes"),
         ("tokens:\n  - {token: a, special: no}", "2:25", "true or false"),
         ("config:\n  add_bos_token: no", "2:18", "true or false"),
         ("tokns: []", "1:1", "Did you mean `tokens`?"),
@@ -125,10 +105,6 @@ def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
         ("", "1:1", "empty"),
         ("<!DOCTYPE html>\n<html>", "1:1", "HTML"),
         ("wrap: '<||>'", "1:7", "must hold {}"),
-        ("tokens: ['<|r_{0..9}|>']", "1:10", "one token, not a range"),
-        ("tokens: ['<extra_id_0..99>']", "1:10", "one token, not a range"),
-        ("tokens: ['<|r_<0...9>|>']", "1:10", "one token, not a range"),
-        ("tokens: ['r_<0-9>']", "1:10", "one token, not a range"),
         ("tokens: ['<0..5..0>']", "1:10", "cannot be 0"),
         ("tokens: ['<0.0..1.0>']", "1:10", "needs a step"),
         ("tokens: ['r<0..3>', r2]", "1:21", "named twice"),
@@ -141,11 +117,8 @@ def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
         ("wrap: '<{}>'\nroles: {eos: End.}\ntokens: [end]", "2:14", "Did you mean `<end>`?"),
         ("config: {add_bos_token: 'false'}", "1:25", "without quotes"),
         ("wrap:\xa0a\nfill: b", "2:5", "no-break space"),
-        ("roles: {pad: eos}", "1:14", "To share the eos token"),
-        ("roles: {pad: tokenizer.eos_token}", "1:14", "To share the eos token"),
-        ("roles: {pad: None}", "1:14", "`pad_token: null` under `config`"),
         ("roles: {pad: null}", "1:14", "`pad_token: null` under `config`"),
-        ("roles: {padding: <pad>}", "1:18", "Did you mean `pad`?"),
+        ("config: {model_max_length: 128k}", "1:28", "digits alone"),
         ("roles: {eso: a}", "1:14", "Did you mean `eos`?"),
         ("first_id: 0\ntokens: [a, {token: b, id: 5}]", "2:28", "ids 1 to 4 would be empty"),
         ("first_id: 0\ntokens: [a, {token: b, id: 0}]", "2:28", "which `a` has"),
@@ -159,9 +132,6 @@ def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
         ("extends: preset.yaml", "1:10", "circle"),
         ("extends: chatlm", "1:10", "Did you mean `chatml`?"),
         ("chat_template: secrets.txt", "1:16", "no built-in template"),
-        ("config: {chat_template: chatml}", "1:25", "to the top level"),
-        ("config: {chat_template: chat.jinja}", "1:25", "to the top level"),
-        ("config: {model_max_length: 128k}", "1:28", "digits alone"),
         ("config: {eos_token: a}", "1:21", "under `roles`"),
         ("targets: [legcy]", "1:11", "Did you mean `legacy`?"),
     ],
