@@ -63,8 +63,8 @@ def _migrated(base: Tokenizer) -> Release:
 def _portable_release(source: Source, base: Tokenizer, changes: PresetChanges) -> Release:
     """The base's class stays if it can. Another class that the preset names always does."""
     names_class = names.CLASS in changes.settings
-    edit = Edit(base.folder) if names_class else _with_class_options(base, changes.settings)
-    start = portability.portable_base(edit, base, changes.tokens)
+    start = Release(Edit(base.folder)) if names_class else _with_class_options(base, changes.settings)
+    portability.make_base_portable(start, base, changes.tokens)
     folder = run_settings.without_run_settings(start.edit.folder, any_padding=True)
     if folder is not start.edit.folder:
         start.edit = start.edit.then(folder, run_settings.ALLOWED)
@@ -79,14 +79,17 @@ def _portable_release(source: Source, base: Tokenizer, changes: PresetChanges) -
     return release
 
 
-def _with_class_options(base: Tokenizer, settings: Json) -> Edit:
+def _with_class_options(base: Tokenizer, settings: Json) -> Release:
     """These come first. Once the pipeline is in tokenizer.json or the class is generic, nothing would act on them."""
     edit, options = Edit(base.folder), {key: settings[key] for key in _CLASS_OPTIONS if key in settings}
     if not options:
-        return edit
+        return Release(edit)
     folder = applying.with_settings(base.folder, options)
-    hint = f"Leave {some_tokens(options)} out of `config`, or use a base that has its original vocabulary files"
-    return edit.then(folder, *expectations.allowed_for_settings(base, options), hint=hint)
+    try:
+        return Release(edit.then(folder, *expectations.allowed_for_settings(base, options)))
+    except ProofError:
+        cause = f"{base.reading.cls.name} cannot rebuild the tokenizer from this base's files"
+        return Release(edit, [f"{some_tokens(options)} under `config` changes no id, since {cause}"])
 
 
 def _with_preset(start: Release, source: Source, base: Tokenizer, changes: PresetChanges) -> Release:

@@ -1,7 +1,7 @@
 """A release gives the same ids in every reader, or says why it cannot."""
 
 from migrator.compare.portability import verdict_of
-from migrator.compare.proof import READING_ASPECTS, Allow, Edit
+from migrator.compare.proof import READING_ASPECTS, Allow
 from migrator.edits.migrate.planner import plan_migration
 from migrator.edits.release.release import Release
 from migrator.errors import Conflict
@@ -11,16 +11,14 @@ from migrator.readers.transformers import classes
 from migrator.readers.transformers.versions import LOADERS
 
 
-def portable_base(edit: Edit, base: Tokenizer, must_state_tokens: bool) -> Release:
-    """The base as `edit` leaves it, migrated and as near to portable as it can be made."""
-    release = Release(edit)
+def make_base_portable(release: Release, base: Tokenizer, must_state_tokens: bool) -> None:
+    """Migrates the base that the release starts from, and brings it as near to portable as it can be."""
     _make_portable(release)
     try:
         release.edit = plan_migration(release.edit.folder, after=release.edit).edit
     except Conflict:
         if must_state_tokens:
             release.edit = plan_migration(release.edit.folder, base.reading.loader.generation, after=release.edit).edit
-    return release
 
 
 def with_generic_class(release: Release) -> Release | None:
