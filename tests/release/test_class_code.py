@@ -69,3 +69,11 @@ def test_an_automatic_eos_that_a_class_ignores_is_never_silent(make, preset, rea
 def test_t5_takes_more_sentinels(hub_model, preset, real):
     out = generate(preset("tokens: ['<extra_id_<100..103>>']"), base=hub_model("google/flan-t5-small")).path
     assert {real.encode(name, out, "<extra_id_103>")[0] for name in NAMES} == {32103}
+
+
+@pytest.mark.parametrize("normalized", [True, False])
+def test_a_token_that_no_text_gives_is_told(normalized, make, preset, real):
+    base = make(f.generic(added=[f.entry("19", special=False)]))
+    result = generate(preset({"tokens": [{"token": "COVID-19", "normalized": normalized}]}), base=base)
+    is_told = any("no text gives `COVID-19`" in note for note in result.notes)
+    assert is_told == (real.encode("4.57", result.path, "COVID-19") != [261]) == normalized

@@ -38,8 +38,24 @@ def on_new_tokens(readings: Readings, tokens: Collection[Token]) -> Iterator[str
         )
     if (best := readings.best) and (garbled := [text for text in texts if _reads_as_bytes(best, text)]):
         yield f"a byte-level decoder garbles the accented letters of {some_tokens(garbled)}; the ids are right"
+    if best and (hidden := _hidden_by_others(best, tokens)):
+        yield f"no text gives {some_tokens(hidden)}, since another token is cut out of it first; leave `normalized` out"
     if missed := _lost_by_lowering(readings.working.get(SLOW), texts):
         yield f"with `use_fast=False`, 4.x lowers a text before it looks for {some_tokens(missed)}: use lower case"
+
+
+def _hidden_by_others(reading: LoaderReading, tokens: Collection[Token]) -> list[str]:
+    """`tokenizers` cuts out the tokens that are not `normalized` before it looks for those that are."""
+    late = [token.content for token in tokens if token.normalized]
+    if not (late and reading.in_rust):
+        return []
+    first = {token.content for token in reading.table.values() if not (token.normalized or token.single_word)}
+    lengths = set(map(len, first))
+
+    def holds_one(text: str) -> bool:
+        return any(text[at : at + length] in first for length in lengths for at in range(len(text) - length + 1))
+
+    return list(filter(holds_one, late))
 
 
 def _lost_by_lowering(slow: LoaderReading | None, texts: list[str]) -> list[str]:
