@@ -134,7 +134,9 @@ def _worded(aspect: str, key: Any, old: Any, new: Any) -> Difference:
         case "id" | "vocabulary":
             return told(quoted(key), "id {}".format, "no token" if aspect == "vocabulary" else "no added token")
         case "flags":
-            return told(f"flags of {quoted(key)}", lambda flags: ", ".join(flags) or "none", "none")
+            changed = sorted({*(old or ())} ^ {*(new or ())})
+            before, after = (", ".join(f"{flag}={flag in (side or ())}" for flag in changed) for side in (old, new))
+            return Difference(aspect, quoted(key), before, after)
         case "meaning":
             return told(f"id {key}", quoted, "nothing")
         case "matching":

@@ -33,7 +33,7 @@ def edited(name, *path_and_value):
         (edited(f.CONFIG, "padding_side", "left"), "padding_side: right became left"),
         (edited(f.CONFIG, "chat_template", "y"), "chat_template: x became y"),
         (BASE | {"chat_template.jinja": "y"}, "chat_template: x became y (in 4.57, 4.57-slow, 5.0 and 5.27)"),
-        (edited(f.TOKENIZER, "added_tokens", 1, "lstrip", True), "flags of `<b>`: special became lstrip, special"),
+        (edited(f.TOKENIZER, "added_tokens", 1, "lstrip", True), "`<b>`: lstrip=False became lstrip=True"),
         (edited(f.TOKENIZER, "model", "vocab", "!", 9999), "`!`: id 0 became id 9999"),
         (edited(f.TOKENIZER, "model", "merges", ["Ġ b", "Ġ a", "h e"]), 'merge 1: ["Ġ", "a"] became ["Ġ", "b"]'),
         (edited(f.TOKENIZER, "normalizer", {"type": "NFC"}), "normalizer: none became NFC()"),

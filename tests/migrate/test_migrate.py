@@ -160,7 +160,7 @@ def test_the_proof_refuses_a_planted_bug_that_the_search_lets_by(make, monkeypat
     monkeypatch.setattr(search, "unequal", lambda old, new: None)
     (result,) = migrate(folder)
     assert (result.status, result.cause) == ("failed", "proof failed")
-    assert "flags of `<e>`: lstrip, special became lstrip, rstrip, special" in result.message
+    assert "`<e>`: rstrip=False became rstrip=True" in result.message
     assert f.snapshot(folder) == before
 
 
