@@ -5,9 +5,8 @@ from typing import Literal, NamedTuple
 
 from migrator.formats.folder import File, same_bytes
 from migrator.formats.jsontext import Json
-from migrator.formats.ranks import splits
 from migrator.formats.sentencepiece_model import NORMAL, SentencePieceModel
-from migrator.formats.vocabulary import Merge, Vocabulary, by_position
+from migrator.formats.vocabulary import Merge, Vocabulary, by_position, splits
 
 # SentencePiece has scores and no merges. Converters rank merges by the score of what they make, by its id, or by
 # the score among ordinary pieces alone.

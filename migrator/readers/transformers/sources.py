@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from migrator.formats import names
-from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File, Folder
 from migrator.formats.json_vocabulary import json_vocabulary
 from migrator.formats.jsontext import with_plain_line_ends
@@ -121,11 +120,9 @@ def pieces_for(file: File, call: Call) -> PieceVocabulary:
 class _MergedInLibrary(Deferred):
     def __init__(self, file: File, merges: File) -> None:
         super().__init__(file, json_vocabulary, merges)
-        self._merges_file = merges
 
-    @property
-    def merges(self) -> list[Merge]:
-        return self._merges_file.parsed(library_merges)
+    def _read_merges(self, file: File) -> list[Merge]:
+        return file.parsed(library_merges)
 
     def is_copy_of(self, other: Vocabulary) -> bool:
         return isinstance(other, _MergedInLibrary) and super().is_copy_of(other)
@@ -138,9 +135,11 @@ class _MergedInPython(Deferred):
         super().__init__(file, json_vocabulary, merges)
         self._merges_file, self._taken = merges, taken
 
+    def _read_merges(self, file: File) -> list[Merge]:
+        return self._taken_merges
+
     @cached_property
-    def merges(self) -> list[Merge]:
-        refuse_failed_download(self._merges_file)
+    def _taken_merges(self) -> list[Merge]:
         lines = self._taken(with_plain_line_ends(self._merges_file.text).split("\n"))
         return list(dict.fromkeys(line.strip().partition(" ")[::2] for line in lines))
 
