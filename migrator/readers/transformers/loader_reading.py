@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from migrator.readers.failures import LoadFailure
+from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.reading import Reading
 from migrator.readers.transformers.classes import TokenizerClass
 from migrator.readers.transformers.versions import BY_AUTHORITY, Loader
@@ -25,6 +25,13 @@ class Readings(NamedTuple):
         return {loader: reading for loader, reading in self.loaded.items() if reading.refusal is None}
 
     @property
+    def _stopped_only_by_encoding(self) -> dict[Loader, LoaderReading]:
+        """These would work without a byte-order mark, so they tell what a clean folder would."""
+        return {
+            loader: one for loader, one in self.loaded.items() if one.refusal and one.refusal.cause is Cause.ENCODING
+        }
+
+    @property
     def best(self) -> LoaderReading | None:
-        among = self.working or self.loaded
+        among = self.working or self._stopped_only_by_encoding or self.loaded
         return next((among[loader] for loader in BY_AUTHORITY if loader in among), None)
