@@ -12,8 +12,7 @@ from migrator.errors import FileError, LimitError
 from migrator.formats import byte_level, jsontext, trained_limits
 from migrator.formats.failed_downloads import refuse_failed_download
 from migrator.formats.folder import File
-from migrator.formats.vocabulary import Merge, Vocabulary, by_position
-from migrator.formats.vocabulary import splits as splits
+from migrator.formats.vocabulary import Merge, Vocabulary, by_position, splits
 
 # How transformers splits text for any tiktoken file, which states no pattern of its own.
 TIKTOKEN_PATTERN = (

@@ -63,3 +63,18 @@ def test_a_broken_map_is_not_blamed_on_the_merges(make):
 def test_empty_merges_are_missed_beside_tokenizer_json_alone(make):
     (result,) = check(make(f.generic() | {"merges.txt": ""}))
     assert [one.file for one in result.findings if "is empty" in one.cause] == ["merges.txt"]
+
+
+@pytest.mark.parametrize("with_json", [False, True])
+def test_empty_merges_are_right_where_no_token_is_made_of_two_others(with_json, make, real):
+    files = f.gpt2()
+    vocab = {text: i for i, text in enumerate([*list(files["vocab.json"])[:256], "<|endoftext|>"])}
+    model = {"type": "BPE", "vocab": vocab, "merges": []}
+    whole = f.tokenizer_json(model, ["<|endoftext|>"], pre_tokenizer=f.BYTE_LEVEL, decoder=f.BYTE_LEVEL)
+    files |= {"vocab.json": vocab, "merges.txt": "", f.TOKENIZER: whole}
+    folder = make(files if with_json else f.without(files, f.TOKENIZER))
+    assert [one.rule for one in check(folder)[0].findings if one.severity != "advice"] == []
+    assert generate("chatml", base=folder).status == "generated"
+    assert migrate(folder, portable=True)[0].portable
+    for name in ("4.57", "4.57-slow", "5.27"):
+        assert real[name].observe(folder, ["he a"])["encoding"] == {"he a": [vocab[letter] for letter in "heĠa"]}

@@ -126,3 +126,12 @@ def test_check_mends_lines_that_end_in_carriage_returns(files, name, make):
     assert [one.file for one in check(folder)[0].findings if "carriage returns" in one.cause] == [name]
     check(folder, fix=True)
     assert (folder / name).read_bytes() == files[name].encode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_show_lists_the_same_ids_for_tekken_in_any_encoding(encoding, make):
+    vocab = [{"token_bytes": base64.b64encode(piece).decode()} for piece in PIECES]
+    files = {"tekken.json": {"config": {"pattern": "."}, "vocab": vocab}}
+    clean, saved = show(make(files)), show(make(encoded(files, "tekken.json", encoding)))
+    assert saved.tokens.ids == clean.tokens.ids and saved.tokens.ids["[INST]"] == 3
+    assert "byte-order mark" in saved.notes[0]
