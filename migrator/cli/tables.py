@@ -46,7 +46,13 @@ def say_overview(overview: Overview) -> None:
     ]
     say_table([("ID", "TOKEN", "ROLES", "FLAGS", "FROM"), *rows])
     length = "" if tokens.unnumbered or not tokens.length else f", {tokens.length:,} ids in all"
-    say(f"{'; '.join([counted(len(tokens.tokens), 'added token') + length, *overview.notes])}", err=True)
+    total = counted(len(tokens.tokens), "added token") + length
+    if overview.is_preset:  # its notes are whole sentences
+        say(total, err=True)
+        for note in overview.notes:
+            say_paragraph(note, "note:", err=True)
+    else:
+        say_paragraph("; ".join([total, *overview.notes]), err=True)
 
 
 def say_overview_json(overview: Overview) -> None:

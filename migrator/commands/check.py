@@ -89,9 +89,10 @@ class Check:
             location.place, output.files, output.release, output.notes, output.model_notes, self.rules
         )
         findings = [replace(finding, fix="no") for finding in findings]
+        notes = [*source.notes, *output.notes]
         if self.fix and findings:
-            output.notes.append("`--fix` does not edit a preset")
-        return Result(location.place, _status(findings), notes=output.notes, findings=findings)
+            notes.append("`--fix` does not edit a preset")
+        return Result(location.place, _status(findings), notes=notes, findings=findings)
 
 
 def _is_preset(path: str) -> bool:

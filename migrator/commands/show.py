@@ -31,6 +31,7 @@ class Overview(Struct):
     rows: list[Row]
     role_origins: dict[str, str]
     notes: list[str]
+    is_preset: bool = False
 
 
 @overload
@@ -52,7 +53,7 @@ def show(path: PathLike, *, chat: bool = False) -> "Overview | ChatOverview":
     tokens = source.tokens
     rows = rows_of(tokens, _SHORTEST_FOLDED_RUN, lambda text: "base" if text in base.tokens else "preset")
     origins = {role: "base" if base.roles.get(role) == text else "preset" for role, text in tokens.roles.items()}
-    return Overview(path, tokens, list(rows), origins, [])
+    return Overview(path, tokens, list(rows), origins, list(source.notes), is_preset=True)
 
 
 def _of_gguf(tokenizer: GgufTokenizer, path: str) -> Overview:

@@ -132,3 +132,9 @@ def test_rename_to_the_same_name_tells_the_flag(make, tokmig):
 def test_weights_are_not_read_as_a_tokenizer(name, make):
     with pytest.raises(TokmigError, match=r"weights.*Name the folder"):
         show(make(f.generic() | {name: b"\x80\0\0\0"}) / name)
+
+
+@pytest.mark.parametrize("command", ["show", "check"])
+def test_a_likely_slip_in_a_preset_is_noted_before_it_is_generated(command, preset, tokmig):
+    done = tokmig(command, preset("first_id: 0\ntokens:\n  - <a>,\n"))
+    assert len(re.findall(r"note: .*preset.yaml:3.*`<a>,`", done.stdout + done.stderr)) == 1
