@@ -45,7 +45,7 @@ def say_overview(overview: Overview) -> None:
         (row.ids, _shown(row.pattern), " ".join(row.roles), " ".join(row.flags), row.origin) for row in overview.rows
     ]
     say_table([("ID", "TOKEN", "ROLES", "FLAGS", "FROM"), *rows])
-    length = "" if tokens.unnumbered or not tokens.length else f", {tokens.length:,} ids in all"
+    length = "" if tokens.unnumbered or not tokens.length else f", {counted(tokens.length, 'id')} in all"
     total = counted(len(tokens.tokens), "added token") + length
     if overview.is_preset:  # its notes are whole sentences
         say(total, err=True)
