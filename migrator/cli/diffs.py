@@ -6,8 +6,8 @@ from itertools import groupby
 
 from migrator.cli.terminal import say_document, say_paragraph, wraps
 
-_FILE_START = re.compile(r"^(?=--- .*\n\+\+\+ |Binary files )", re.MULTILINE)
-_HUNK_START = re.compile(r"^(?=@@ )", re.MULTILINE)
+_FILE_START = r"(?m)^(?=--- .*\n\+\+\+ |Binary files )"
+_HUNK_START = r"(?m)^(?=@@ )"
 # A changed line of up to this length, such as a chat template, is worth reading whole.
 _LONGEST_CHANGED_LINE = 5000
 _EXCERPT = 200
@@ -16,14 +16,14 @@ _MOST_LINES_A_FILE = 400
 
 
 def say_diff(patch: str) -> None:
-    shown = "".join(map(_shortened, _FILE_START.split(patch))) if patch and wraps() else patch
+    shown = "".join(map(_shortened, re.split(_FILE_START, patch))) if patch and wraps() else patch
     say_document(shown)
     if shown != patch:
         say_paragraph("this diff is shortened. Send it to a file or a pipe for the whole patch", "note:", err=True)
 
 
 def _shortened(file_diff: str) -> str:
-    lines = [line for hunk in _HUNK_START.split(file_diff) for line in _lines_to_read(hunk)]
+    lines = [line for hunk in re.split(_HUNK_START, file_diff) for line in _lines_to_read(hunk)]
     runs = (list(run) for _, run in groupby(lines, key=lambda line: line[:1]))
     kept = [line for run in runs for line in _without_middle(run, _MOST_LINES_IN_A_ROW)]
     return "".join(f"{_excerpt(line)}\n" for line in _without_middle(kept, _MOST_LINES_A_FILE))
