@@ -47,7 +47,7 @@ def generate(
         _add_weights(source, output)
     usual = os.path.join("build", source.name)
     directory = usual if out is None else os.fspath(out)
-    _refuse_inputs(directory, source, [preset, *templates], output)
+    _refuse_inputs(directory, source, [preset, *templates, *([onto] if onto else [])], output)
 
     result = Result(directory, "generated", notes=output.notes)
     if output.verdict:
@@ -129,5 +129,5 @@ def _refuse_inputs(directory: str, source: Source, files: list[PathLike], output
         raise WriteError("the output folder cannot be the input or the base", directory, "Choose another with `--out`")
     for file in files:
         parent, name = os.path.split(os.path.realpath(file))
-        if parent == real and name in output.files:
+        if parent == real and (name in output.files or name in output.streamed):
             raise WriteError("the output would replace this input", os.fspath(file), "Choose another `--out`")

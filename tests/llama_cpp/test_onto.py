@@ -167,10 +167,11 @@ def test_the_proof_catches_a_wrong_header(slip, onto, monkeypatch):
         onto(RENAME)
 
 
-def test_the_file_is_never_changed_in_place(make, preset):
+@pytest.mark.parametrize("force", [False, True])
+def test_the_file_is_never_changed_in_place(force, make, preset):
     folder = make({"model.gguf": g.llama()})
-    with pytest.raises(TokmigError, match="--out"):
-        generate(preset(RENAME), onto=folder / "model.gguf", out=folder, force=True)
+    with pytest.raises(TokmigError, match="would replace this input"):
+        generate(preset(RENAME), onto=folder / "model.gguf", out=folder, force=force)
     assert f.snapshot(folder) == {"model.gguf": g.llama()}
 
 
