@@ -38,7 +38,7 @@ class Stack:
         history = history_of(layers, self.numbering) if vocabulary else History()
         for count, specs in enumerate(entries, 1):
             self.numbering.spent = history.spent if count <= history.layers else ()
-            self._apply(layers[:count], specs, is_last=count == len(layers))
+            self._apply(layers[:count], specs, is_last=count == len(layers), is_outgrown=count < history.layers)
         self.numbering.spent = history.spent
         for old, _ in self._waiting_renames:
             missing = next(text for text in old.texts() if not self.numbering.has(text))
@@ -46,8 +46,8 @@ class Stack:
             raise old.error(f"there is no token {quoted(missing)} to rename", hint)
         roles.refuse_ordinary_roles(self.numbering)
 
-    def _apply(self, layers: list[Layer], entries: list[Spec], is_last: bool) -> None:
-        """Applies the last of `layers`; the others are its ancestors."""
+    def _apply(self, layers: list[Layer], entries: list[Spec], is_last: bool, is_outgrown: bool) -> None:
+        """Applies the last of `layers`; the others are its ancestors. It is outgrown if the base is a later release."""
         numbering, layer = self.numbering, layers[-1]
         self.settings = settings.with_layer(self.settings, layer, self._before.settings)
         removals = removal.remove(numbering, self._budget.specs(layer, "remove"))
@@ -61,7 +61,7 @@ class Stack:
             self._assign_roles(layers, slots)
             removal.refuse_if_named_again(numbering, removals)
         # A parent may leave its gaps for a child to fill.
-        if is_last or (numbering.start is not None and last_with(layers, "fill")):
+        if is_last or (numbering.start is not None and last_with(layers, "fill") and not is_outgrown):
             fill(numbering, layers, self._budget)
         self._waiting_renames = _tried(numbering, self._waiting_renames)
 

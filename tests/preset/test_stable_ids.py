@@ -111,20 +111,40 @@ def test_free_takes_a_slot_in_the_vocabulary_unless_the_model_names_its_id(make,
     assert verify(base, out, compatible=True).status == "compatible"
 
 
-def test_each_release_may_build_on_the_one_before(make, preset):
-    first = "roles: {pad: '<p>'}\ntokens: ['<|reserved_<0..2>|>', '<old>']\nstop: ['<old>']\n"
-    steps = [
-        first + "fill: hole{id}\npad_to_multiple_of: 4",
-        "tokens: [{token: '<a>', id: free}]\nrename: {'<old>': '<new>', '<p>': '<pad>'}",
-        "tokens: [{token: ['<b>', '<c>', '<d>'], id: free}, '<last>']",
-        "remove: ['<last>']",
-        "tokens: [{token: '<e>', id: free}]",
-    ]
+RESERVED = "tokens: ['<|reserved_<0..2>|>']"
+# {what happens: (the presets, each a child of the one before; some ids of the last release)}
+SERIES = {
+    "slots, renames and a removal": (
+        [
+            "roles: {pad: '<p>'}\ntokens: ['<|reserved_<0..2>|>', '<old>']\nstop: ['<old>']\n"
+            "fill: hole{id}\npad_to_multiple_of: 4",
+            "tokens: [{token: '<a>', id: free}]\nrename: {'<old>': '<new>', '<p>': '<pad>'}",
+            "tokens: [{token: ['<b>', '<c>', '<d>'], id: free}, '<last>']",
+            "remove: ['<last>']",
+            "tokens: [{token: '<e>', id: free}]",
+        ],
+        {"<a>": 260, "<new>": 263, "<pad>": 264, "<d>": 265, "<e>": 266},
+    ),
+    "the round size shrinks": (
+        [
+            "tokens: ['<a>']\nfill: hole{id}\npad_to_multiple_of: 8",
+            "tokens: ['<b>']\npad_to_multiple_of: 2",
+            "tokens: ['<c>']",
+        ],
+        {"<b>": 264, "<c>": 266},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", SERIES)
+def test_each_release_may_build_on_the_one_before(kind, make, preset):
+    steps, ids = SERIES[kind]
     original = earlier = make(f.generic())
     for level, text in enumerate(steps):
         path = preset(f"extends: {level - 1}.yaml\n{text}" if level else text, f"{level}.yaml")
         earlier = generate(path, base=earlier).path
         assert verify(generate(path, base=original, out=f"direct{level}").path, earlier).differences == [], level
+    assert ids.items() <= f.ids_in(f.load(f"{earlier}/{f.CONFIG}")).items()
 
 
 def test_init_follows_its_token(child):
