@@ -19,7 +19,7 @@ def history_of(layers: list[Layer], base: Numbering) -> History:
     found, budget = History(), Budget()
     made: set[str] = set()
     gone: set[str] = set()
-    slots_taken = 0
+    in_slots: set[str] = set()
     for count, layer in enumerate(layers[:-1], 1):
         preset = layer.preset
         entries = [*budget.specs(layer, "tokens"), *(Spec(item, layer, "roles") for item in preset.roles.values())]
@@ -27,9 +27,11 @@ def history_of(layers: list[Layer], base: Numbering) -> History:
         dropped = [*Budget().specs(layer, "remove"), *(Spec(name, layer, "rename") for name in preset.rename)]
         new, old = _texts([*entries, *renamed]), _texts(dropped)
         made, gone = (made | new) - old, (gone - new) | old
-        slots_taken += sum(spec.count for spec in entries if spec.entry.id == "free")
+        in_slots |= _texts([spec for spec in entries if spec.entry.id == "free"])
         missing = {text for text in made if not base.has(text)}
-        only_slots_are_missing = len(missing) <= slots_taken and all(map(is_reserved_slot, missing))
+        only_slots_are_missing = len(missing) <= len(in_slots) and all(
+            is_reserved_slot(text) and text not in in_slots for text in missing
+        )
         if only_slots_are_missing and not any(text in base.tokens for text in gone):
             found = History(count, frozenset(gone | missing))
     return found

@@ -76,6 +76,8 @@ class Numbering:
             self._number(spec, text, entry.id + index if isinstance(entry.id, int) else None, is_new)
             token = self.tokens[text] = Token(text, **flags) if is_new else replace(self.tokens[text], **flags)
             self.named.setdefault(text, len(self.named))
+            if entry.id == "free" and text in self.ids:
+                self.used_slots.add(self.ids[text])  # though its name may look like a slot's
             if entry.init is not None:
                 self.initial_words[text] = entry.init
             if entry.special is False:
@@ -210,8 +212,7 @@ class Numbering:
             self.ids.pop(old, None)
             self.ids[new], self.owners[token_id] = token_id, new
             self.fillers.discard(token_id)
-            if spec.entry.id == "free":
-                self.used_slots.add(token_id)
+            self.used_slots.discard(token_id)  # a reserved name makes it a slot again
         if old in self.tokens:
             self.tokens[new] = replace(self.tokens.pop(old), content=new)
         for table in self._tables_by_text():

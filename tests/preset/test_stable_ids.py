@@ -111,7 +111,6 @@ def test_free_takes_a_slot_in_the_vocabulary_unless_the_model_names_its_id(make,
     assert verify(base, out, compatible=True).status == "compatible"
 
 
-RESERVED = "tokens: ['<|reserved_<0..2>|>']"
 # {what happens: (the presets, each a child of the one before; some ids of the last release)}
 SERIES = {
     "slots, renames and a removal": (
@@ -133,6 +132,21 @@ SERIES = {
         ],
         {"<b>": 264, "<c>": 266},
     ),
+    "a token in use has a slot's kind of name": (
+        [
+            "tokens: ['<|reserved_<0..2>|>', {token: '<|control_1|>', id: free}]",
+            "tokens: [{token: '<|control_2|>', id: free}]",
+            "tokens: [{token: '<a>', id: free}]",
+        ],
+        {"<|control_1|>": 260, "<|control_2|>": 261, "<a>": 262},
+    ),
+    "a token becomes a slot again": (
+        [
+            "tokens: ['<|reserved_<0..2>|>', {token: '<a>', id: free}]",
+            "rename: {'<a>': '<|reserved_9|>'}\ntokens: [{token: '<b>', id: free}]",
+        ],
+        {"<b>": 260},
+    ),
 }
 
 
@@ -145,6 +159,11 @@ def test_each_release_may_build_on_the_one_before(kind, make, preset):
         earlier = generate(path, base=earlier).path
         assert verify(generate(path, base=original, out=f"direct{level}").path, earlier).differences == [], level
     assert ids.items() <= f.ids_in(f.load(f"{earlier}/{f.CONFIG}")).items()
+
+
+def test_a_parents_token_with_a_slots_kind_of_name_is_not_lost(child, make):
+    parent = f"base: {make(f.generic(added=['<|reserved_0|>']))}\ntokens: [{{token: '<|control_1|>', id: free}}]"
+    assert child(parent, "tokens: ['<a>']").tokens.ids == {"<|control_1|>": 260, "<a>": 261}
 
 
 def test_init_follows_its_token(child):
