@@ -61,7 +61,9 @@ class Numbering:
         return self.ids[text] if text in self.ids else self._in_vocabulary(text)
 
     def present_name(self, text: str) -> str:
-        while text in self._later_names and text not in self.tokens:
+        passed = set()  # renames may lead in a circle
+        while text in self._later_names and text not in self.tokens and text not in passed:
+            passed.add(text)
             text = self._later_names[text]
         return text
 

@@ -37,8 +37,8 @@ class Stack:
         self._waiting_roles: dict[str, Spec] = {}
         history = history_of(layers, self.numbering) if vocabulary else History()
         for count, specs in enumerate(entries, 1):
-            self.numbering.spent = history.spent if count <= history.layers else ()
-            self._apply(layers[:count], specs, is_last=count == len(layers), is_outgrown=count < history.layers)
+            self.numbering.spent = history.outdated_in(count - 1)
+            self._apply(layers[:count], specs, is_last=count == len(layers), is_outgrown=count < len(history.dropped))
         self.numbering.spent = history.spent
         for old, _ in self._waiting_renames:
             missing = next(text for text in old.texts() if not self.numbering.has(text))
@@ -119,7 +119,7 @@ def _try_rename(numbering: Numbering, old: Spec, new: Spec) -> bool:
     if not all(numbering.has(text) or text in numbering.spent for text in olds):
         return False
     for before, after in zip(olds, news, strict=True):
-        if numbering.has(before):
+        if before not in numbering.spent:
             numbering.rename(new, before, after)
         else:
             numbering.recall_rename(before, after)

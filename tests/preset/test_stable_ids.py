@@ -147,6 +147,21 @@ SERIES = {
         ],
         {"<b>": 260},
     ),
+    "a rename is taken back": (
+        ["tokens: ['<a>']", "rename: {'<a>': '<b>'}", "rename: {'<b>': '<a>'}", "tokens: ['<c>']"],
+        {"<a>": 260, "<c>": 261},
+    ),
+    "an old name is used again": (
+        [
+            "roles: {pad: '<a>'}\ntokens: ['<z>']",
+            "rename: {'<a>': '<b>'}",
+            "tokens: ['<a>', '<last>']",
+            "remove: ['<last>']",
+            "tokens: ['<c>', '<last>']",
+            "tokens: ['<d>']",
+        ],
+        {"<b>": 261, "<a>": 262, "<c>": 263, "<last>": 264, "<d>": 265},
+    ),
 }
 
 
@@ -164,6 +179,20 @@ def test_each_release_may_build_on_the_one_before(kind, make, preset):
 def test_a_parents_token_with_a_slots_kind_of_name_is_not_lost(child, make):
     parent = f"base: {make(f.generic(added=['<|reserved_0|>']))}\ntokens: [{{token: '<|control_1|>', id: free}}]"
     assert child(parent, "tokens: ['<a>']").tokens.ids == {"<|control_1|>": 260, "<a>": 261}
+
+
+def test_a_stop_token_may_be_renamed_back_and_then_removed(child, preset):
+    preset("first_id: 0\ntokens: [x, a]\nstop: [a]", "0.yaml")
+    preset("extends: 0.yaml\nrename: {a: b}", "1.yaml")
+    tokens = child("extends: 1.yaml\nrename: {b: a}", "remove: [a]").tokens
+    assert (tokens.ids, tokens.stop) == ({"x": 0}, ())
+
+
+def test_parents_that_swap_two_names_are_applied_to_the_original_base(child, make, preset):
+    preset(f"base: {make(f.generic(added=['<a>', '<b>']))}\nrename: {{'<a>': '<t>'}}", "0.yaml")
+    preset("extends: 0.yaml\nrename: {'<b>': '<a>'}", "1.yaml")
+    tokens = child("extends: 1.yaml\nrename: {'<t>': '<b>'}", "tokens: ['<c>']").tokens
+    assert tokens.ids == {"<b>": 260, "<a>": 261, "<c>": 262}
 
 
 def test_init_follows_its_token(child):
