@@ -190,3 +190,8 @@ def test_a_plain_migration_marks_the_folders_that_readers_still_disagree_on(make
         make(files, f"tree/{name}")
     summary = tokmig("migrate", "tree").stderr
     assert "2  " in summary.partition("disagree")[0].splitlines()[-1] and "tokmig migrate tree --portable" in summary
+
+
+def test_a_change_of_class_is_explained_where_only_the_model_type_named_one(make):
+    folder = make(T5 | {f.CONFIG: {"extra_ids": 2}, "config.json": {"model_type": "t5"}})
+    assert "since the class that `model_type` implies" in " ".join(migrate(folder, portable=True)[0].notes)

@@ -23,9 +23,11 @@ def changes_for_whom(old: Folder, new: Folder, before: Verdict, after: Verdict) 
     if names.TOKENIZER in new and names.TOKENIZER not in old:
         notes.append(f"{names.TOKENIZER} is made from the older files, which stay")
     if (now := classes.declared_name(new)) != (then := classes.declared_name(old)):
-        notes.append(
-            f"the class is now {now}" + (f", since {then} does not read alike in every version" if then else "")
-        )
+        old_class = then or "the class that `model_type` implies"
+        reason = f"{old_class} does not read alike in every version"
+        if not (then or old.json(names.MODEL_CONFIG).get("model_type")):
+            reason = "the folder named none"
+        notes.append(f"the class is now {now}, since {reason}")
     mended: dict[str, list[str]] = {}
     for one in before.disagreements:
         if after.readers[one.reader] == "same" and not (one.reader == LONE_FILE and LONE_FILE not in old):
