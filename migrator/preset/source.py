@@ -52,11 +52,14 @@ class Source:
     onto: str | None = None
     # The GGUF file that the tokens came from or build on. No release can be made of one, so it is not `base`.
     gguf_base: GgufTokenizer | None = None
+    # A base that has no vocabulary, which gives tokens and roles but no release.
+    partial_base: Folder | None = None
     # What the preset does that its author may not expect, whatever the target.
     notes: list[str] = field(default_factory=list)
 
     def build_on(self, base: AnyTokenizer | None) -> None:
         self.base = base if isinstance(base, Tokenizer) and base.has_vocabulary else None
+        self.partial_base = base.folder if isinstance(base, Tokenizer) and not self.base else None
         self.gguf_base = base if isinstance(base, GgufTokenizer) else None
 
 
