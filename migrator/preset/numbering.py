@@ -170,6 +170,7 @@ class Numbering:
             self._forget(text)
             if token_id is not None:
                 self.fillers.discard(token_id)
+                self.used_slots.discard(token_id)
                 if self._vocabulary and self.start is not None and token_id >= self._vocabulary.size:
                     self.start = min(self.start, token_id)
         if removals and self.start is not None:

@@ -147,6 +147,14 @@ SERIES = {
         ],
         {"<b>": 260},
     ),
+    "a removed token's filler is a slot": (
+        [
+            "tokens: ['<|reserved_<0..2>|>', {token: '<a>', id: free}]",
+            "remove: ['<a>']\nfill: hole{id}",
+            "tokens: [{token: '<b>', id: free, listed: false}]",
+        ],
+        {"<b>": 260},
+    ),
     "a rename is taken back": (
         ["tokens: ['<a>']", "rename: {'<a>': '<b>'}", "rename: {'<b>': '<a>'}", "tokens: ['<c>']"],
         {"<a>": 260, "<c>": 261},
