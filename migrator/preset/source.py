@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from migrator import resources
 from migrator.errors import PresetError, TokmigError, suggest
-from migrator.formats import names
+from migrator.formats import jsontext, names
 from migrator.formats.folder import Folder
 from migrator.formats.gguf.folder import GgufFolder
 from migrator.locations import sniff
@@ -52,15 +52,19 @@ class Source:
     onto: str | None = None
     # The GGUF file that the tokens came from or build on. No release can be made of one, so it is not `base`.
     gguf_base: GgufTokenizer | None = None
-    # A base that has no vocabulary, which gives tokens and roles but no release.
-    partial_base: Folder | None = None
+    # Where a base has only a Git LFS pointer for its vocabulary, and so gives no release: what to tell of that.
+    missing_download: TokmigError | None = None
     # What the preset does that its author may not expect, whatever the target.
     notes: list[str] = field(default_factory=list)
 
     def build_on(self, base: AnyTokenizer | None) -> None:
         self.base = base if isinstance(base, Tokenizer) and base.has_vocabulary else None
-        self.partial_base = base.folder if isinstance(base, Tokenizer) and not self.base else None
         self.gguf_base = base if isinstance(base, GgufTokenizer) else None
+        if isinstance(base, Tokenizer) and not self.base:
+            pointers = (
+                file for name, file in base.folder.files.items() if names.is_vocabulary(name) and file.is_pointer
+            )
+            self.missing_download = next((jsontext.pointer_error(file.place) for file in pointers), None)
 
 
 def preset_path(path: str) -> str | None:

@@ -9,8 +9,6 @@ from migrator.compare.portability import Verdict
 from migrator.compare.proof import Edit
 from migrator.edits.release.model_ids import ModelNotes
 from migrator.errors import TokmigError, UnknownIds, suggest
-from migrator.formats import names
-from migrator.formats.failed_downloads import refuse_pointer
 from migrator.formats.large_file import StreamedFile
 from migrator.preset.source import TARGET_NAMES, Source
 from migrator.wording import quoted, some_tokens
@@ -51,9 +49,8 @@ def summary(name: str) -> str:
 
 def require_ids(source: Source, target: str) -> None:
     if missing := source.tokens.unnumbered:
-        for name, file in source.partial_base.files.items() if source.partial_base else ():
-            if names.is_vocabulary(name):
-                refuse_pointer(file)
+        if source.missing_download:
+            raise source.missing_download
         hint = "Give `first_id` or `base` in the preset, or `--base`"
         if source.inputs:
             hint = f"{source.inputs[-1]} has no vocabulary, so give a base that has one, or `first_id` in a preset"

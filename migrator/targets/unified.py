@@ -22,6 +22,8 @@ def build(source: Source) -> Output:
 
     config = portable_class(config)
     notes = ["there is no base, so this config needs a vocabulary beside it to load"]
+    if source.missing_download:
+        notes = [f"only the config is written, since the base has no vocabulary. {source.missing_download}"]
     if tokens.stop:
         notes.append(f"without a base there is no {names.GENERATION_CONFIG} to hold `stop`")
     return Output({names.CONFIG: jsontext.dump(dict(sorted(config.items())))}, notes)

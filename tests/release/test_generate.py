@@ -165,7 +165,10 @@ def test_what_force_removes_or_leaves_of_another_model_is_told(make, preset):
     assert "this output: merges.txt" in notes and "config.json here is not from the base" in notes
 
 
-def test_a_base_that_was_cloned_without_its_large_files_is_named_as_such(make):
+def test_a_base_that_was_cloned_without_its_large_files_is_named_as_such(make, preset):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 5\n"
     with pytest.raises(TokmigError, match="git lfs pull"):
         generate("chatml", base=make(f.generic() | {f.TOKENIZER: pointer}))
+    config = {f.DECODER: {"0": f.entry("<a>")}, "eos_token": "<a>"}
+    result = generate(preset("roles: {pad: '<a>'}"), base=make(f.generic(config) | {f.TOKENIZER: pointer}))
+    assert "git lfs pull" in result.notes[0]
