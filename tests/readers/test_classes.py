@@ -71,6 +71,20 @@ def test_a_conversion_beside_tokenizer_json_goes_by_the_rust_constructor(name, s
         assert mispredicted(Folder.at(str(folder)), loader, seen) == {}
 
 
+@pytest.mark.parametrize("kind", ["bpe", "unigram"])
+@pytest.mark.parametrize(
+    "stated",
+    [{"3": "<a>"}, {"3": "<a>", "20": "<b>"}, {"3": "<v>", "4": "<u>"}, {"3": "<v>"}, {"2": "<a>"}, {"400": "<a>"}],
+    ids=str,
+)
+def test_the_generic_class_lays_stated_tokens_over_the_pieces(kind, stated, make, real):
+    decoder = {token_id: f.entry(text, normalized=True) for token_id, text in stated.items()}
+    model = f.piece_model(kind, user_defined_symbols=("<u>", "<v>"))
+    folder = make({"tokenizer.model": model, f.CONFIG: {"tokenizer_class": f.GENERIC, f.DECODER: decoder}})
+    seen = real["5.27"].observe(folder, [*TEXTS, "a<u>b <v>"], vocabulary=False, agreement=True)
+    assert mispredicted(Folder.at(str(folder)), REFERENCES[5], seen) == {}
+
+
 def test_a_token_of_white_space_beside_one_that_strips_is_not_portable(make):
     files = class_files(["vocab.txt"], ["<cls>", "<pad>", "<eos>", "<unk>", "<mask>"], None)
     config = {"tokenizer_class": "EsmTokenizer", f.DECODER: {"4": f.entry("<mask>", rstrip=True)}}

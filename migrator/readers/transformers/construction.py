@@ -15,7 +15,7 @@ from migrator.formats.vocabulary import UNKNOWN_IDS, StatedVocabulary, Vocabular
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.pipeline import Pipeline
-from migrator.readers.transformers import arguments, classes, settings, sources
+from migrator.readers.transformers import arguments, classes, from_pieces, settings, sources
 from migrator.readers.transformers.automatic_ids import post_processor_of
 from migrator.readers.transformers.backends import PythonTable, RustTable, stated_table
 from migrator.readers.transformers.blueprints import blueprint_for
@@ -246,21 +246,10 @@ class Construction:
             return self._rust(self._constructed(values, self.cls), self._stated_table())
         vocabulary = self.file.vocabulary if self.file else self._vocabulary(values, self.cls)
         if isinstance(vocabulary, PieceVocabulary):
-            model = vocabulary.model
-            if not self.loader.follows_piece_model and self.cls.rebuilds and not (self.cls.model or model.is_bpe):
-                raise LoadFailure(Cause.FILES_MISSING, f"{self.cls.name} needs {names.TOKENIZER}")
-            is_bpe = self.cls.model == "BPE" if self.cls.model else model.is_bpe
-            symbols = [
-                symbol
-                for symbol in model.symbols
-                if symbol[1] == CONTROL or is_bpe or not self.loader.follows_piece_model
-            ]
-            if self.cls is classes.generic(self.loader) and not self.loader.follows_piece_model:
-                values = {"bos_token": "<s>", "eos_token": "</s>"} | values
-            elif self.loader.follows_piece_model and not self.cls.rebuilds:
-                symbols = [symbol for symbol in symbols if symbol[1] == CONTROL]
-                values = {f"{role}_token": piece for role, piece in model.roles.items()} | values
-            values = values | {names.LIST: [Token(piece, special=kind == CONTROL) for piece, kind in symbols]}
+            values = from_pieces.with_model_tokens(self._call(values), vocabulary.model)
+            if from_pieces.has_no_constructor(self._call(values)):
+                vocabulary = from_pieces.with_stated_names(vocabulary, self.given.table)
+                self.given.table = from_pieces.as_converter_takes(self.given.table, vocabulary.model)
         table = RustTable(vocabulary, self.loader)
         if isinstance(vocabulary, RankedVocabulary) and not self.cls.rebuilds and self.loader.follows_piece_model:
             table.add(map(Token, vocabulary.special or self._reserved_after(vocabulary)))

@@ -34,6 +34,9 @@ class PieceVocabulary(Vocabulary):
     def model(self) -> SentencePieceModel:
         return self.file.parsed(SentencePieceModel)
 
+    def with_names(self, respelt: tuple[tuple[str, str], ...]) -> "PieceVocabulary":
+        return PieceVocabulary(self.file, self.layout._replace(respelt=respelt), self._merge_order)
+
     @cached_property
     def texts(self) -> list[str]:
         """In id order."""

@@ -5,7 +5,7 @@ import re
 from migrator.formats import names
 from migrator.formats.jsontext import Json
 from migrator.formats.ranks import RankedVocabulary
-from migrator.formats.sentencepiece_model import USER_DEFINED, SentencePieceModel
+from migrator.formats.sentencepiece_model import USER_DEFINED
 from migrator.formats.tokenizer_json import TokenizerJson
 from migrator.formats.vocabulary import Vocabulary
 from migrator.readers.failures import Cause, LoadFailure
@@ -94,14 +94,15 @@ def _converted_by_generic_class(call: Call, vocabulary: Vocabulary) -> Pipeline 
     unigram = {"type": "Unigram", "unk_id": pieces.unknown_id, "byte_fallback": False}
     if is_hollow:
         return Pipeline(None, None, None, unigram if pieces.is_bpe else _piece_bpe(None, False))
-    return _like_sentencepiece(pieces, unigram, is_legacy=bool(call.values.get("legacy", True)))
+    return _like_sentencepiece(vocabulary, unigram, is_legacy=bool(call.values.get("legacy", True)))
 
 
 def _replace(pattern: str, content: str, kind: str = "Regex") -> Json:
     return {"type": "Replace", "pattern": {kind: pattern}, "content": content}
 
 
-def _like_sentencepiece(pieces: SentencePieceModel, unigram: Json, is_legacy: bool) -> Pipeline:
+def _like_sentencepiece(vocabulary: PieceVocabulary, unigram: Json, is_legacy: bool) -> Pipeline:
+    pieces, respelt = vocabulary.model, dict(vocabulary.layout.respelt)
     options = pieces.options
     normalizers: list[Json] = []
     pre_tokenizers: list[Json] = []
@@ -123,7 +124,8 @@ def _like_sentencepiece(pieces: SentencePieceModel, unigram: Json, is_legacy: bo
             {"type": "Metaspace", "replacement": _SPACE_MARK, "prepend_scheme": scheme, "split": False}
         )
         decoders.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
-    if symbols := sorted((piece for piece, kind in pieces.symbols if kind == USER_DEFINED), key=len, reverse=True):
+    user_defined = (respelt.get(piece, piece) for piece, kind in pieces.symbols if kind == USER_DEFINED)
+    if symbols := sorted(user_defined, key=len, reverse=True):
         pattern = {"Regex": "|".join(map(re.escape, symbols))}
         pre_tokenizers.append({"type": "Split", "pattern": pattern, "behavior": "Isolated", "invert": False})
     model = _piece_bpe(pieces.unknown_piece, False) | {"ignore_merges": bool(symbols)} if pieces.is_bpe else unigram
