@@ -35,9 +35,12 @@ def post_processor_of(
     builder = _Builder(call, roles, table)
     if (cls.follows_add_flags and "cls_token" not in cls.defaults) or (in_rust_5 and has_flags):
         return builder.by_flags()
+    sets_flags = in_rust_5 and ("add_bos_token" in call.values or "add_eos_token" in call.values)
+    if sets_flags and family.applies_add_flags_last:
+        return builder.by_flags()
     if cls.rust and ((own and own.replaces_post_processor) or family.replaces_post_processor(call)):
         return builder.filled(own) if own else _UNKNOWN
-    if in_rust_5 and ("add_bos_token" in call.values or "add_eos_token" in call.values):
+    if sets_flags:
         return builder.by_flags()
     is_converted = call.loader.follows_piece_model and isinstance(table.vocabulary, PieceVocabulary)
     if stated is not None or ((file or (is_converted and cls.rust)) and not (in_rust_5 and cls.rebuilds)):

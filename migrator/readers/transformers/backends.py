@@ -132,7 +132,10 @@ class RustTable:
             values = declared.in_order(self._loader)
             special = set(texts([*declared.roles.values(), *declared.own_roles.values()]))
             absent = [value for value, content in zip(values, texts(values), strict=True) if content not in present]
-            more = list(dict.fromkeys(absent))
+            firsts: dict[Spelt, Spelt] = {}
+            for value in absent:
+                firsts.setdefault(value if isinstance(value, str) else settled(value), value)
+            more = list(firsts.values())
         if is_in_place:
             entries = [token for token in entries if not token.special]  # adding the others again does nothing
         tokens = entries + [Token(value) if isinstance(value, str) else value for value in more]

@@ -71,7 +71,7 @@ def _with_model(call: Call, pipeline: Pipeline, file: TokenizerJson | None, voca
     if model.get("unk_token") == UNKNOWN:
         return pipeline.with_options("model", unk_token=unknown)
     if model.get("unk_id") == UNKNOWN:
-        return pipeline.with_options("model", unk_id=family_of(call.cls).unknown_id(unknown, vocabulary))
+        return pipeline.with_options("model", unk_id=family_of(call.cls).unknown_id(call, unknown, vocabulary))
     return pipeline
 
 

@@ -63,6 +63,8 @@ class Family:
     usual_unknown_id = 0
     # Timestamps are counted from the id after the last listed token.
     counts_from_last_listed = False
+    # In transformers 5, `add_bos_token` and `add_eos_token` win over the class's own post-processor.
+    applies_add_flags_last = False
     # In Python, a special token that is given as plain text is `normalized`.
     normalizes_plain_tokens = False
 
@@ -117,7 +119,7 @@ class Family:
         """For a Python class: a pipeline with which `tokenizers` gives the same ids for any text."""
         return None
 
-    def unknown_id(self, unknown: str, vocabulary: Vocabulary) -> int:
+    def unknown_id(self, call: Call, unknown: str, vocabulary: Vocabulary) -> int:
         """The id that a Unigram model is given for unknown text, where the class looks it up."""
         found = vocabulary.id_of(unknown)
         return self.usual_unknown_id if found is None else found

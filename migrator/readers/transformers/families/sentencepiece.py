@@ -1,9 +1,10 @@
 """SentencePiece classes whose ids are the positions of the pieces."""
 
 from migrator.formats.jsontext import Json
+from migrator.formats.vocabulary import Vocabulary
 from migrator.readers.transformers.declared import Declared
 from migrator.readers.transformers.families.family import Call, Family, Table, add_again, with_default_list
-from migrator.readers.transformers.pieces import PieceLayout
+from migrator.readers.transformers.pieces import PieceLayout, PieceVocabulary
 
 
 class Plain(Family):
@@ -13,7 +14,14 @@ class Plain(Family):
 
 class DebertaV2(Family):
     classes = "DebertaV2"
-    usual_unknown_id = 1
+
+    def unknown_id(self, call: Call, unknown: str, vocabulary: Vocabulary) -> int:
+        if (found := vocabulary.id_of(unknown)) is not None:
+            return found
+        if isinstance(vocabulary, PieceVocabulary):
+            return vocabulary.model.unknown_id
+        stated = call.get("unk_id")
+        return stated if type(stated) is int else 1
 
 
 class Albert(Family):
@@ -33,6 +41,7 @@ class XLNet(Albert):
 
 class Reformer(Family):
     classes = "Reformer RemBert"
+    applies_add_flags_last = True
 
     def finish(self, call: Call, table: Table, declared: Declared) -> None:
         if call.loader.generation == 5:
