@@ -13,6 +13,8 @@ from migrator.readers.transformers.versions import BY_AUTHORITY, Loader
 class LoaderReading(Reading):
     loader: Loader
     cls: TokenizerClass
+    # The loader passes over the vocabulary file, and gives a tokenizer that knows only the special tokens.
+    is_hollow: bool = False
 
 
 class Readings(NamedTuple):
@@ -30,6 +32,11 @@ class Readings(NamedTuple):
         return {
             loader: one for loader, one in self.loaded.items() if one.refusal and one.refusal.cause is Cause.ENCODING
         }
+
+    def why_unusable(self, loader: Loader) -> LoadFailure | None:
+        """Why the loader gives no tokenizer, or a hollow one."""
+        reading = self.loaded.get(loader)
+        return reading.refusal if reading and reading.is_hollow else self.failures.get(loader)
 
     @property
     def best(self) -> LoaderReading | None:
