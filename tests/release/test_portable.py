@@ -131,3 +131,12 @@ def test_an_encoder_keeps_to_sep_when_its_class_becomes_generic(role, ends_texts
     wanted = [*old[:-1], f.ids_in(config)["<new>"]] if ends_texts else old
     assert config["tokenizer_class"] == f.GENERIC
     assert [real.encode(name, out, "a") for name in VERSIONS] == [wanted] * 4
+
+
+@pytest.mark.parametrize("eos", ["</s>", "<end>"])
+def test_a_flag_that_the_base_shows_but_ignores_does_not_start_to_act(eos, make, preset, real):
+    base = make(f.llama({"legacy": True}, {f.MAP: {"eos_token": f.map_object("</s>", normalized=True)}}))
+    out = generate(preset({"tokens": ["<new>"], "rename": {"</s>": eos}}), base=base).path
+    for text in ("a{}b", "a {} b"):
+        wanted = real.encode("4.57", base, text.format("</s>"))
+        assert [real.encode(name, out, text.format(eos)) for name in VERSIONS] == [wanted] * 4

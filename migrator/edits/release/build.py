@@ -1,12 +1,13 @@
 """A whole release: the base's files, changed to hold a preset's tokens, and proved."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from migrator.compare.proof import Allow, Edit
 from migrator.edits import automatic_tokens, run_settings
 from migrator.edits.migrate.planner import plan_migration
 from migrator.edits.release import applying, cautions, expectations, model_ids, portability, refusals
-from migrator.edits.release.changes import PresetChanges, changes_of
+from migrator.edits.release.changes import PresetChanges, as_matched, changes_of
 from migrator.edits.release.release import Release
 from migrator.edits.rename import renaming
 from migrator.errors import Conflict, ProofError
@@ -40,7 +41,7 @@ def build_release(source: Source, base: Tokenizer, always_portable: bool = False
     refusals.refuse_adding_absent_roles(old, tokens, changes.settings, source.name)
     refusals.refuse_broken_templates(tokens, source.name, by_name(old.settings.get("chat_template")))
     if changes.any or always_portable:
-        release = _portable_release(source, base, changes)
+        release = _portable_release(replace(source, tokens=as_matched(base, tokens)), base, changes)
         refusals.refuse_unloadable(release.edit.folder)
     else:
         release = _with_preset(_migrated(base), source, base, changes)

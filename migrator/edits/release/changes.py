@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from migrator.formats import model_configs, names
 from migrator.formats.jsontext import Json
 from migrator.model import TokenSet
@@ -29,6 +31,16 @@ def changes_of(base: Tokenizer, new: TokenSet) -> PresetChanges:
     if not (tokens or settings or set(new.stop) - set(old.stop)):
         return PresetChanges({}, tokens=False, any=False)
     return PresetChanges(settings | _implied_settings(base, new, names.CLASS in settings), tokens, any=True)
+
+
+def as_matched(base: Tokenizer, tokens: TokenSet) -> TokenSet:
+    """Where the base shows one `normalized` and acts on the other, a release that wrote the first would change ids."""
+    reading, acting = base.reading, {}
+    for token_id in (reading.ids[text] for text in reading.matching_quirks if reading.in_rust and text in reading.ids):
+        token = tokens.table.get(token_id)
+        if token and token.normalized == reading.table[token_id].normalized:
+            acting[token.content] = replace(token, normalized=reading.table_as_matched[token_id].normalized)
+    return replace(tokens, tokens={**tokens.tokens, **acting}) if acting else tokens
 
 
 def _identity(tokens: TokenSet) -> object:
