@@ -140,3 +140,12 @@ def test_a_flag_that_the_base_shows_but_ignores_does_not_start_to_act(eos, make,
     for text in ("a{}b", "a {} b"):
         wanted = real.encode("4.57", base, text.format("</s>"))
         assert [real.encode(name, out, text.format(eos)) for name in VERSIONS] == [wanted] * 4
+
+
+def test_the_roles_and_sentinels_of_a_class_outlast_a_late_change_of_class(make, real):
+    # Only transformers 5 makes a token of this key, so the base keeps its class until the preset needs another.
+    config = T5[f.CONFIG] | {"extra_ids": 2, "image_token": "<img>"}
+    added = ["</s>", "<unk>", "<pad>", "<extra_id_0>", "<extra_id_1>"]
+    base = make({f.CONFIG: config, f.TOKENIZER: f.unigram(f.pieces_of(T5["spiece.model"]), added)})
+    old, new = (real["4.57"].observe(path) for path in (base, generate("chatml", base=base).path))
+    assert new["roles"] == old["roles"] | {"eos": "<|im_end|>"} and "<extra_id_1>" in new["special"]

@@ -2,6 +2,7 @@
 
 from migrator.compare.portability import verdict_of
 from migrator.compare.proof import READING_ASPECTS, Allow
+from migrator.edits import declaring
 from migrator.edits.migrate.planner import plan_migration
 from migrator.edits.release.release import Release
 from migrator.errors import Conflict
@@ -33,6 +34,9 @@ def with_generic_class(release: Release) -> Release | None:
     if class_choice.reason_to_keep(base.folder, reference):
         return None
     folder = class_choice.with_generic_class(stating.with_stated_pipeline(base.folder, reference), reference)
+    # The old class may have supplied some of these itself.
+    config = declaring.with_list(declaring.with_roles(folder.config, reference.roles), reference.listed)
+    folder = folder.with_json(names.CONFIG, config)
     others = [loader for loader in LOADERS if loader is not reference.loader]
     edit = release.edit.then(folder, Allow(READING_ASPECTS, others), Allow(["setting", "newcomer", "tokenizer.json"]))
     note = (
