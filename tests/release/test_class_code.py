@@ -77,3 +77,10 @@ def test_a_token_that_no_text_gives_is_told(normalized, make, preset, real):
     result = generate(preset({"tokens": [{"token": "COVID-19", "normalized": normalized}]}), base=base)
     is_told = any("no text gives `COVID-19`" in note for note in result.notes)
     assert is_told == (real.encode("4.57", result.path, "COVID-19") != [261]) == normalized
+
+
+def test_a_role_that_one_version_keeps_in_the_vocabulary_alone_is_no_obstacle(make, preset, real):
+    base = make({"sentencepiece.bpe.model": f.piece_model("unigram"), f.CONFIG: {"tokenizer_class": "PLBartTokenizer"}})
+    out = generate(preset("tokens: ['<new>']"), base=base).path
+    new_id = f.ids_in(f.load(f"{out}/{f.CONFIG}"))["<new>"]
+    assert all(new_id in real.encode(name, out, "<new>") for name in NAMES)

@@ -73,6 +73,9 @@ def misreadings(
     reading: LoaderReading, base: LoaderReading, tokens: TokenSet, old: TokenSet, automatic_ids: AutomaticIds
 ) -> Iterator[str]:
     for text, token in tokens.tokens.items():
+        is_left_plain = text not in reading.ids and text not in base.ids and token == old.tokens.get(text)
+        if is_left_plain and reading.id_of(text) == tokens.ids[text]:
+            continue  # this version has it in the vocabulary alone, as it did in the base
         if reading.ids.get(text) != tokens.ids[text]:
             yield f"{quoted(text)} would have id {reading.ids.get(text)}, not {tokens.ids[text]}"
         elif (got := reading.table[tokens.ids[text]]) != token and token != old.tokens.get(text):
