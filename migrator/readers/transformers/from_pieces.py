@@ -8,7 +8,6 @@ from migrator.formats.sentencepiece_model import CONTROL, SentencePieceModel
 from migrator.formats.spelling import settled
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
-from migrator.readers.transformers import classes
 from migrator.readers.transformers.families.family import Call
 from migrator.readers.transformers.pieces import PieceVocabulary
 
@@ -28,7 +27,7 @@ def with_model_tokens(call: Call, model: SentencePieceModel) -> Json:
     listed = [Token(piece, special=kind == CONTROL) for piece, kind in model.symbols if kind == CONTROL or lists_all]
     if has_no_constructor(call):
         values = {f"{role}_token": piece for role, piece in model.roles.items()} | values
-    elif cls is classes.generic(loader):
+    elif not cls.rebuilds:
         values = {"bos_token": "<s>", "eos_token": "</s>"} | values
     return values | {names.LIST: listed}
 
