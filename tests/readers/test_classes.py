@@ -85,6 +85,13 @@ def test_the_generic_class_lays_stated_tokens_over_the_pieces(kind, stated, make
     assert mispredicted(Folder.at(str(folder)), REFERENCES[5], seen) == {}
 
 
+def test_wav2vec2_lets_plain_text_replace_an_object(make, real):
+    config = {"tokenizer_class": "Wav2Vec2CTCTokenizer", f.LIST: [f.typed("<a>", lstrip=True)]}
+    folder = make(class_files(["vocab.json"], ["<unk>"], None) | {f.CONFIG: config, f.MAP: {f.LIST: ["<a>"]}})
+    seen = real["4.57"].observe(folder, TEXTS, vocabulary=False, agreement=True)
+    assert mispredicted(Folder.at(str(folder)), REFERENCES[4], seen) == {}
+
+
 def test_a_token_of_white_space_beside_one_that_strips_is_not_portable(make):
     files = class_files(["vocab.txt"], ["<cls>", "<pad>", "<eos>", "<unk>", "<mask>"], None)
     config = {"tokenizer_class": "EsmTokenizer", f.DECODER: {"4": f.entry("<mask>", rstrip=True)}}

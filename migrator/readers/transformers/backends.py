@@ -222,10 +222,14 @@ class PythonTable:
             if content in self.ids:
                 self.tokens.pop(self._encoded_as.pop(content, self.ids.pop(content)), None)
 
-    def declare(self, declared: Declared, loader: Loader, normalizes_plain: bool = False) -> None:
-        """5.x goes by text alone, and so loses the flags of an object."""
+    def declare(self, declared: Declared, loader: Loader, plain_flags: Mapping[str, bool] | None = None) -> None:
+        """5.x goes by text alone, and so loses the flags of an object.
+
+        With `plain_flags`, plain text becomes an object, and so replaces an object for the same text just before it.
+        """
+        present = self.ids if plain_flags is None else set(self.ids)
         for value in _distinct_4(declared) if loader.generation == 4 else texts(declared.in_order(loader)):
             if isinstance(value, Token):
                 self.add([promoted_in_python(value)])
-            elif value not in self.ids:
-                self.add([Token(value, normalized=normalizes_plain)])
+            elif value not in present:
+                self.add([Token(value, **plain_flags or {})])

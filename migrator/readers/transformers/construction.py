@@ -178,7 +178,7 @@ class Construction:
             table.forget_numbering(keeps_vocabulary=_states_ids(self.folder))
         elif not self.assumed and (numbering := family.numbering(self.folder, own_list, table)):
             table.number_by(*numbering, self.loader)
-        table.declare(declared, self.loader, family.normalizes_plain_tokens)
+        table.declare(declared, self.loader, family.plain_token_flags)
         return values, declared, table
 
     def _rust_4(self) -> tuple[Json, Declared, RustTable]:

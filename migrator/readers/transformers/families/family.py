@@ -1,6 +1,6 @@
 """What a tokenizer class does in its own code. A family overrides only what its classes do differently."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from migrator.formats import spelling
@@ -65,8 +65,8 @@ class Family:
     counts_from_last_listed = False
     # In transformers 5, `add_bos_token` and `add_eos_token` win over the class's own post-processor.
     applies_add_flags_last = False
-    # In Python, a special token that is given as plain text is `normalized`.
-    normalizes_plain_tokens = False
+    # In Python: the flags of the object that it makes of a special token given as plain text, if it makes one.
+    plain_token_flags: Mapping[str, bool] | None = None
 
     def files(self, call: Call) -> tuple[str, ...]:
         """What the class needs when it is not built from tokenizer.json."""

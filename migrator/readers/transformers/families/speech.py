@@ -1,5 +1,7 @@
 """Classes for speech, which spell text letter by letter."""
 
+from types import MappingProxyType
+
 from migrator.formats import names, spelling
 from migrator.formats.folder import Folder
 from migrator.formats.jsontext import Json
@@ -14,6 +16,7 @@ from migrator.readers.transformers.families.family import Call, Family, Table
 class Wav2Vec2(Family):
     classes = "Wav2Vec2CTC"
     own_behaviour = "CTC decoding"
+    plain_token_flags = MappingProxyType({"normalized": False})
 
     def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary | None:
         language = call.get("target_lang")
@@ -41,7 +44,7 @@ def _without_delimiters(values: Json) -> Json:
 class Phonemes(Family):
     classes = "Wav2Vec2PhonemeCTC"
     own_behaviour = "phonemes"
-    normalizes_plain_tokens = True
+    plain_token_flags = MappingProxyType({"normalized": True})
 
     def arguments(self, call: Call) -> Json:
         if "phone_delimiter_token" in call.cls.defaults:  # it hands the delimiters on, as roles
