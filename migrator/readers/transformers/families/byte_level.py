@@ -73,6 +73,7 @@ class Luke(Family):
         if call.loader.generation == 4:
             return call.values | {LIST: [*call.listed, *markers]}
         listed = [*(call.values.get(EXTRA) or ()), *call.listed]
+        listed = [spelling.from_object(item) if type(item) is dict else item for item in listed]
         return call.values | {
             EXTRA: listed
             + [marker for marker in markers if spelling.text_of(marker) not in map(spelling.text_of, listed)]
