@@ -21,5 +21,6 @@ class PythonTwin:
     def id_of(self, text: str, vocabulary: Vocabulary) -> int | None:
         """None where the text is no added token of the twin's."""
         usual = vocabulary.id_of(text)
-        agrees = all((token.content == text) == (token_id == usual) for token_id, token in self._stated.items())
-        return usual if usual is not None and agrees else self._table.ids.get(text)
+        stated = [token_id for token_id, token in self._stated.items() if token.content == text]
+        agrees = stated == [usual] if stated else usual is not None and usual not in self._stated
+        return usual if agrees else self._table.ids.get(text)
