@@ -72,14 +72,22 @@ def _ids(tokens: Numbered) -> dict[str, Any]:
     return ids
 
 
-def _listed_without_role(reading: Reading) -> list[str]:
-    with_role = set(reading.roles.values())
-    return [text for text in reading.listed if text not in with_role]
+def _listed_to_effect(reading: Reading, spaces_listed: bool) -> list[str]:
+    """A token with a role is special whether it is listed or not, so listing it does nothing, unless to decoding."""
+    idle = set(reading.roles.values()).intersection(reading.listed)
+    if spaces_listed:
+        idle = {text for text in idle if reading.vocabulary.id_of(text) is not None}
+    return [text for text in reading.listed if text not in idle]
+
+
+def _spaces_listed(reading: Reading) -> bool:
+    """In Python, transformers 4 decodes a listed token between spaces if it is beyond the vocabulary."""
+    return isinstance(reading, LoaderReading) and reading.loader.generation == 4 and not reading.in_rust
 
 
 def _lists(old: Reading, new: Reading) -> list[dict[Any, Any]]:
-    """A token with a role is special whether it is listed or not."""
-    lists = [_listed_without_role(old), _listed_without_role(new)]
+    spaces_listed = _spaces_listed(old) and _spaces_listed(new)
+    lists = [_listed_to_effect(old, spaces_listed), _listed_to_effect(new, spaces_listed)]
     if set(lists[0]) != set(lists[1]) or lists[0] == lists[1]:
         return [dict.fromkeys(texts, True) for texts in lists]
     return [{None: texts} for texts in parting(*lists)]

@@ -92,6 +92,22 @@ def test_wav2vec2_lets_plain_text_replace_an_object(make, real):
     assert mispredicted(Folder.at(str(folder)), REFERENCES[4], seen) == {}
 
 
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"tokenizer_class": "PLBartTokenizer", f.LIST: []},
+        {"tokenizer_class": "GPTSw3Tokenizer", "mask_token": "<m>", f.EXTRA: ["<m>"]},
+    ],
+    ids=["a pin that is dropped still cuts text", "listing a role puts spaces around it"],
+)
+def test_migration_heeds_what_no_table_shows(config, make, real):
+    pieces = f.piece_model("unigram")
+    folder = make({"sentencepiece.bpe.model": pieces, "spiece.model": pieces, f.CONFIG: config})
+    changes = real.watch(folder)
+    migrate(folder)
+    assert changes() == {}
+
+
 def test_a_token_of_white_space_beside_one_that_strips_is_not_portable(make):
     files = class_files(["vocab.txt"], ["<cls>", "<pad>", "<eos>", "<unk>", "<mask>"], None)
     config = {"tokenizer_class": "EsmTokenizer", f.DECODER: {"4": f.entry("<mask>", rstrip=True)}}

@@ -3,7 +3,7 @@
 Both can end up matching a token otherwise than their table shows. `matching_quirks` says how, by token text.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from migrator.formats.spelling import OpenToken, settled
 from migrator.formats.tokenizer_json import TokenizerJson
@@ -169,6 +169,8 @@ class PythonTable:
         self._hides_replaced = hides_replaced
         self._count: int | None = None
         self._searched = vocabulary
+        # Tokens that are neither in the table nor special any more, but at which a text is still cut.
+        self.still_cut_out: Collection[str] = ()
 
     def restate(self, table: Mapping[int, Token]) -> None:
         self.tokens = {token_id: settled(token) for token_id, token in table.items()}
@@ -178,7 +180,8 @@ class PythonTable:
         self._encoded_as = {content: i for content, i in last.items() if i != self.ids[content]}
 
     def matching_quirks(self, has_normalizer: bool) -> dict[str, str]:
-        return {content: f"encoded as {token_id}" for content, token_id in self._encoded_as.items()}
+        found = {content: f"encoded as {token_id}" for content, token_id in self._encoded_as.items()}
+        return found | dict.fromkeys(self.still_cut_out, "a place where text is cut")
 
     def forget_numbering(self, keeps_vocabulary: bool) -> None:
         """For a class whose code is not known. vocab.json states ids, while a position in a file is only a guess."""

@@ -12,7 +12,7 @@ from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers.backends import PythonTable
 from migrator.readers.transformers.classes import TokenizerClass
-from migrator.readers.transformers.declared import Declared
+from migrator.readers.transformers.declared import Declared, texts
 from migrator.readers.transformers.families.fairseq import shifted
 from migrator.readers.transformers.families.family import Call, Family, Table
 from migrator.readers.transformers.families.python_only import numbered
@@ -67,7 +67,9 @@ class PLBart(Family):
 
     def finish(self, call: Call, table: Table, declared: Declared) -> None:
         if call.loader.generation == 5 and isinstance(table, PythonTable):
-            table.remove([*_FAIRSEQ_FIRST, "<mask>", *_languages(call)])
+            reserved = table.ids.keys() & {*_FAIRSEQ_FIRST, "<mask>", *_languages(call)}
+            table.remove(reserved)
+            table.still_cut_out = reserved - set(texts(declared.in_order(call.loader)))
             table.tokens |= {i: Token(text) for text, i in reversed(table.ids.items()) if i not in table.tokens}
 
     def after_eos(self, call: Call) -> str | None:
