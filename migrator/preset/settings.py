@@ -35,6 +35,8 @@ def with_layer(inherited: Json, layer: Layer, base: Mapping[str, Any]) -> Json:
     settings = dict(inherited)
     for key, value in layer.preset.config.items():
         _check(key, value, layer)
+        if key == "model_max_length" and isinstance(value, float) and value.is_integer():
+            value = int(value)  # YAML reads 1e5 as a float, on which `truncation=True` raises
         settings[key] = _merged(settings.get(key), value)
     if isinstance(template := layer.preset.chat_template, str):
         settings["chat_template"] = _chat_template(template, layer)

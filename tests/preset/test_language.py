@@ -67,6 +67,11 @@ def test_a_chat_template_is_a_name_a_file_or_text(expand, preset):
     assert "<|im_start|>" in expand("chat_template: chatml").settings["chat_template"]
 
 
+@pytest.mark.parametrize("written", ["1e5", "100000.0", "100_000"])
+def test_a_length_is_a_whole_number_however_it_is_written(written, expand):
+    assert repr(expand(f"config: {{model_max_length: {written}}}").settings["model_max_length"]) == "100000"
+
+
 def test_words_that_old_yaml_took_for_truth_values_are_text(expand):
     assert list(expand('tokens: [no, on, 2001-01-01, 0x1F, "\\ud83d\\ude00"]').tokens) == [
         "no",
