@@ -119,7 +119,7 @@ def test_a_class_option_acts_as_it_would_in_the_bases_config(files, options, mak
 def test_a_class_option_that_needs_a_missing_file_is_told_to_be_idle(make, preset, real):
     base = make(f.without(LLAMA_WITH_BOTH, "tokenizer.model"))
     result = generate(preset("config: {add_prefix_space: false}"), base=base)
-    assert "`add_prefix_space` under `config` changes no id" in result.notes[0]
+    assert "no id is changed by `add_prefix_space`" in result.notes[0]
     assert [real.encode(name, result.path, "a b") for name in VERSIONS] == [real.encode("4.57", base, "a b")] * 4
 
 

@@ -90,7 +90,7 @@ def _with_class_options(base: Tokenizer, settings: Json) -> Release:
         return Release(edit.then(folder, *expectations.allowed_for_settings(base, options)))
     except ProofError:
         cause = f"{base.reading.cls.name} cannot rebuild the tokenizer from this base's files"
-        return Release(edit, [f"{some_tokens(options)} under `config` changes no id, since {cause}"])
+        return Release(edit, [f"no id is changed by {some_tokens(options)} under `config`, since {cause}"])
 
 
 def _with_preset(start: Release, source: Source, base: Tokenizer, changes: PresetChanges) -> Release:
