@@ -127,10 +127,11 @@ def _choose(folder: Folder, before: Readings, borrowed: BorrowedIds | None, pref
 
     def for_generation(generation: int, repair: bool, strict: bool) -> tuple[Search, Trial] | None:
         """All loaders of the generation if possible, and else its reference release."""
-        references = [loader for loader in REFERENCES.values() if loader in before.loaded]
+        readers = [loader for loader in BY_AUTHORITY if loader in before.loaded]
+        readers = [loader for loader in readers if not before.loaded[loader].is_hollow] or readers
+        references = [loader for loader in REFERENCES.values() if loader in readers]
         if len(references) == 1:  # the preferred one has no reading to keep, or is this one
             generation = references[0].generation
-        readers = [loader for loader in BY_AUTHORITY if loader in before.loaded]
         family = [loader for loader in readers if loader.generation == generation] or readers
         return attempt(family, repair, strict) or attempt(family[:1], repair, strict)
 
@@ -214,7 +215,7 @@ def _note_the_rest(result: Migration, search: Search, trial: Trial) -> None:
     if others and (changes := proof.noticed(search.before, trial.readings)):
         result.notes.append(f"changed by `--prefer`: {some(map(str, changes), most=3)}")
     for loader in REFERENCES.values():
-        failure = trial.readings.failures.get(loader)
+        failure = trial.readings.why_unusable(loader)
         if failure and best.refusal is None:
             result.notes.append(
                 f"{loader.name} still cannot load it ({failure}): no config change makes it encode as the others do"
