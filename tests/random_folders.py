@@ -91,7 +91,7 @@ def legacy_folder(seed):
         return [f.entry(text, special=not sometimes(0.15), **flags()) for text in texts]
 
     files, vocabulary = vocabulary_files(name, cls, added)
-    if name != f.GENERIC and f.TOKENIZER in files and cls.name + "Fast" != name and not cls.rust:
+    if name != f.GENERIC and f.TOKENIZER in files and (cls.files or name in PIECE_BPE):
         files = rng.choice([files, f.without(files, f.TOKENIZER), {f.TOKENIZER: files[f.TOKENIZER]}])
     config, legacy_map = {"tokenizer_class": name}, {}
     if name in SETTINGS:

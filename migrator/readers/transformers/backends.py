@@ -56,13 +56,13 @@ class RustTable:
         self._after_highest = 0
         # For a token whose flags were replaced: the versions of it that the matcher still holds.
         self._matched: dict[str, list[Token]] = {}
-        self._once_normalized: set[str] = set()
+        self.once_normalized: set[str] = set()
 
     def copy_for(self, loader: Loader) -> "RustTable":
         twin = RustTable(self.vocabulary, loader)
         twin.tokens, twin.ids, twin._after_highest = dict(self.tokens), dict(self.ids), self._after_highest
         twin._matched = {content: list(held) for content, held in self._matched.items()}
-        twin._once_normalized = set(self._once_normalized)
+        twin.once_normalized = set(self.once_normalized)
         return twin
 
     def add(self, tokens: Iterable[Token]) -> None:
@@ -88,7 +88,7 @@ class RustTable:
                 seen.append(token)
             table[token_id] = token
         for content, seen in versions.items():
-            self._once_normalized.update(token.content for token in seen if token.normalized)
+            self.once_normalized.update(token.content for token in seen if token.normalized)
             held = self._matched.setdefault(content, seen[:1] if content in earlier else [])
             if not any(token.special for token in held):
                 held += [token for token in seen if token.special][:1] or seen
@@ -106,7 +106,7 @@ class RustTable:
                 has_normalizer
                 and self._loader.matches_by_latest_flags
                 and not final.normalized
-                and content in self._once_normalized
+                and content in self.once_normalized
             ):
                 odd.append(quirks.DECODED_NORMALIZED)
             if not final.special and any(token.special for token in held):

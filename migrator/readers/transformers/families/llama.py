@@ -6,12 +6,23 @@ from migrator.formats.jsontext import Json
 from migrator.formats.names import LIST
 from migrator.formats.sentencepiece_model import SentencePieceModel
 from migrator.formats.vocabulary import Vocabulary
-from migrator.readers.transformers.families.family import Call, Family
+from migrator.readers.transformers.backends import RustTable
+from migrator.readers.transformers.declared import Declared
+from migrator.readers.transformers.families.family import Call, Family, Table
 from migrator.readers.transformers.pieces import PieceLayout, PieceVocabulary
 
 
 class Llama(Family):
-    classes = "Llama Siglip2 Tipsv2"
+    classes = "Llama Tipsv2"
+
+
+class Siglip2(Family):
+    classes = "Siglip2"
+
+    def finish(self, call: Call, table: Table, declared: Declared) -> None:
+        # It starts to lower-case only once its tokens are in. Until then its normalizer changes nothing but spaces.
+        if isinstance(table, RustTable):
+            table.once_normalized = {text for text in table.once_normalized if " " in text}
 
 
 class CodeLlama(Family):
@@ -39,4 +50,4 @@ class Gemma(Family):
         return PieceVocabulary(file, layout, "score" if file.parsed(SentencePieceModel).is_bpe else None)
 
 
-FAMILIES = (Llama(), CodeLlama(), Gemma())
+FAMILIES = (Llama(), Siglip2(), CodeLlama(), Gemma())

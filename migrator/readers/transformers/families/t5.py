@@ -61,5 +61,8 @@ class Lasr(T5):
     classes = "Lasr"
     own_behaviour = "CTC decoding"
 
+    def piece_layout(self, call: Call) -> PieceLayout:
+        return PieceLayout()
+
 
 FAMILIES = (T5(), Lasr())
