@@ -149,3 +149,15 @@ def test_the_roles_and_sentinels_of_a_class_outlast_a_late_change_of_class(make,
     base = make({f.CONFIG: config, f.TOKENIZER: f.unigram(f.pieces_of(T5["spiece.model"]), added)})
     old, new = (real["4.57"].observe(path) for path in (base, generate("chatml", base=base).path))
     assert new["roles"] == old["roles"] | {"eos": "<|im_end|>"} and "<extra_id_1>" in new["special"]
+
+
+def test_a_new_unk_role_says_that_unknown_text_keeps_its_id(make, preset, real):
+    pieces = f.pieces_of(T5["spiece.model"])
+    config = {"tokenizer_class": "PreTrainedTokenizerFast", "unk_token": "<unk>"}
+    base = make({f.CONFIG: config, f.TOKENIZER: f.unigram(pieces, ["<unk>"])})
+    moved = generate(preset("roles: {unk: '<U>'}"), base=base, out="moved")
+    assert real.encode("4.57", moved.path, "☃") == real.encode("4.57", base, "☃")
+    assert any("still becomes `<unk>`" in note for note in moved.notes)
+    renamed = generate(preset("rename: {'<unk>': '<U>'}"), base=base, out="renamed")
+    assert not any("still becomes" in note for note in renamed.notes)
+    assert real["4.57"].observe(renamed.path)["roles"]["unk"] == "<U>"

@@ -48,6 +48,7 @@ def build_release(source: Source, base: Tokenizer, always_portable: bool = False
     release.notes[:0] = [
         *cautions.on_templates(old, changes.settings),
         *cautions.on_new_tokens(read_all(release.edit.folder), new_tokens),
+        *cautions.on_unknown_token(read_all(release.edit.folder).best, old),
         *cautions.on_tekken(base.folder, old, tokens),
     ]
     return release

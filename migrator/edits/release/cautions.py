@@ -44,6 +44,16 @@ def on_new_tokens(readings: Readings, tokens: Collection[Token]) -> Iterator[str
         yield f"with `use_fast=False`, 4.x lowers a text before it looks for {some_tokens(missed)}: use lower case"
 
 
+def on_unknown_token(reading: LoaderReading | None, old: TokenSet) -> Iterator[str]:
+    """A BPE or Unigram model has an unknown token of its own, which the role does not move."""
+    if not (reading and reading.pipeline) or (wanted := reading.roles.get("unk")) in (None, old.roles.get("unk")):
+        return
+    model = reading.pipeline.model
+    own = reading.text_of(model["unk_id"]) if type(model.get("unk_id")) is int else model.get("unk_token")
+    if own and own != wanted:
+        yield f"text that the vocabulary cannot spell still becomes {quoted(own)}; to change that, `rename` it instead"
+
+
 def _hidden_by_others(reading: LoaderReading, tokens: Collection[Token]) -> list[str]:
     """`tokenizers` cuts out the tokens that are not `normalized` before it looks for those that are."""
     late = [token.content for token in tokens if token.normalized]
