@@ -27,7 +27,7 @@ def with_model_tokens(call: Call, model: SentencePieceModel) -> Json:
     listed = [Token(piece, special=kind == CONTROL) for piece, kind in model.symbols if kind == CONTROL or lists_all]
     if has_no_constructor(call):
         values = {f"{role}_token": piece for role, piece in model.roles.items()} | values
-    elif not cls.rebuilds:
+    elif not (cls.rebuilds or cls.model):  # nor does it inherit a constructor
         values = {"bos_token": "<s>", "eos_token": "</s>"} | values
     return values | {names.LIST: listed}
 
