@@ -80,11 +80,13 @@ class RealLoaders:
     def watch(self, folder, names=NAMES):
         """Observes the folder now. Calling the result says {loader: aspects} for all that has changed since."""
         readings = read_all(Folder.at(str(folder))).loaded.values()
+        hollow = [reading.reader for reading in readings if reading.is_hollow]
         texts = probe_texts(text for reading in readings for text in (*reading.special, *reading.ids))[:200]
         before = {name: self[name].observe(folder, texts) for name in names}
+        watched = [name for name in names if is_reading(before[name]) or name in hollow]
 
         def changes(other=folder):
-            after = {name: self[name].observe(other, texts) for name in names if is_reading(before[name])}
+            after = {name: self[name].observe(other, texts) for name in watched}
             found = {name: [key for key in seen if seen[key] != before[name].get(key)] for name, seen in after.items()}
             return {name: aspects for name, aspects in found.items() if aspects}
 

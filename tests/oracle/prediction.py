@@ -35,7 +35,7 @@ def mispredicted(folder, loader, seen):
             if "error" in seen or (is_hollow and failure.cause is Cause.FILES_MISSING)
             else {"loads": (str(failure), "loads")}
         )
-    if reading.refusal:
+    if reading.refusal and not reading.is_hollow:
         return {}
     if "error" in seen:
         return {"loads": ("loads", seen["error"])}

@@ -85,6 +85,22 @@ def test_the_generic_class_lays_stated_tokens_over_the_pieces(kind, stated, make
     assert mispredicted(Folder.at(str(folder)), REFERENCES[5], seen) == {}
 
 
+def test_migration_changes_nothing_for_a_loader_that_gets_no_vocabulary(make, real):
+    files = {"sentencepiece.bpe.model": f.piece_model("unigram"), f.CONFIG: {"tokenizer_class": "XGLMTokenizer"}}
+    folder = make(files | {f.MAP: {f.LIST: ["<a>"], "mask_token": f.map_object("<m>", lstrip=True)}})
+    before = [real[name].observe(folder, TEXTS) for name in ("5.0", "5.27")]
+    assert migrate(folder)[0].status == "migrated" and all(seen["length"] < 20 for seen in before)
+    assert [real[name].observe(folder, TEXTS) for name in ("5.0", "5.27")] == before
+
+
+def test_a_hollow_reading_is_never_the_one_preferred(make, real):
+    files = {"sentencepiece.bpe.model": f.piece_model("unigram"), f.CONFIG: {"tokenizer_class": "XGLMTokenizer"}}
+    folder = make(files | {f.ADDED: {"<a>": 45}, f.MAP: {f.LIST: ["<a>"]}})
+    changes = real.watch(folder, ["4.44", "4.57", "4.57-slow"])
+    assert migrate(folder)[0].status == "conflict"
+    assert migrate(folder, prefer=5)[0].status == "migrated" and changes() == {}
+
+
 def test_wav2vec2_lets_plain_text_replace_an_object(make, real):
     config = {"tokenizer_class": "Wav2Vec2CTCTokenizer", f.LIST: [f.typed("<a>", lstrip=True)]}
     folder = make(class_files(["vocab.json"], ["<unk>"], None) | {f.CONFIG: config, f.MAP: {f.LIST: ["<a>"]}})

@@ -82,6 +82,11 @@ class Construction:
             size = borrowed.vocabulary.size if borrowed else UNKNOWN_IDS
             self.assumed = StatedVocabulary(self.given.table, size)
 
+    def load_hollow(self, lack: LoadFailure) -> None:
+        """The loader does not raise, but what it gives is of no use: every word is unknown."""
+        contents = family_of(self.cls).hollow_vocabulary(self._call(self.given.values)) or []
+        self.assumed, self.refusal = StatedVocabulary(dict(enumerate(map(Token, contents))), len(contents)), lack
+
     def reading(self, knows_numbering: bool) -> LoaderReading:
         cls, loader, family = self.cls, self.loader, family_of(self.cls)
         self.knows_numbering = knows_numbering

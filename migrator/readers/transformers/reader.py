@@ -10,7 +10,7 @@ from migrator.readers.failures import Cause, LoadFailure
 from migrator.readers.transformers import arguments, classes, sources
 from migrator.readers.transformers.classes import Choice
 from migrator.readers.transformers.construction import Construction, is_converted
-from migrator.readers.transformers.families import VERIFIED
+from migrator.readers.transformers.families import VERIFIED, family_of
 from migrator.readers.transformers.families.family import Call
 from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.model_config import config_failure
@@ -68,18 +68,24 @@ def read(
         )
     elif file and cls.rust and not loader.reads_merge_pairs and file.merges_are_pairs and not is_converted(call):
         raise LoadFailure(Cause.MERGE_PAIRS, "merges are written as pairs", names.TOKENIZER)
+    lack = None
     if not (absent or (file and cls.rust)) and (missing := sources.missing_files(folder, call)):
-        raise LoadFailure(Cause.FILES_MISSING, f"{classes.declared_name(folder) or cls.name} needs {some(missing)}")
+        lack = LoadFailure(Cause.FILES_MISSING, f"{classes.declared_name(folder) or cls.name} needs {some(missing)}")
+        if family_of(cls).hollow_vocabulary(call) is None:
+            raise lack
 
     stated = file.added if file else borrowed.added if borrowed and absent else None
     is_known = not refusal and cls.name in VERIFIED
     build = Construction(folder, loader, cls, arguments.gather(folder, loader, stated), file)
     if absent:
         build.assume(borrowed)
+    elif lack:
+        build.load_hollow(lack)
     reading = build.reading(knows_numbering=is_known or bool(borrowed and absent))
     reading.refusal = (
         absent or refusal or build.refusal or config_failure(folder, loader) or _encoding_failure(folder, build, call)
     )
+    reading.is_hollow = lack is not None
     reading.verified = is_known and not classes.has_own_code(folder)
     return reading
 

@@ -64,6 +64,9 @@ class Xglm(Family):
     def arguments(self, call: Call) -> Json:
         return call.values | {LIST: call.listed + [word for word in _MADE_UP if word not in call.listed]}
 
+    def hollow_vocabulary(self, call: Call) -> list[str] | None:
+        return list(spelt(call, "bos", "pad", "eos", "unk")) if call.loader.generation == 5 else None
+
     def piece_layout(self, call: Call) -> PieceLayout:
         return shifted(call, *_MADE_UP) if call.loader.generation == 4 else PieceLayout()
 

@@ -76,6 +76,10 @@ class Family:
         """The vocabulary, where it is not simply that of a file in a usual format."""
         return None
 
+    def hollow_vocabulary(self, call: Call) -> list[str] | None:
+        """The few tokens with which the class loads in transformers 5, where it passes over the file that 4 reads."""
+        return None
+
     def piece_layout(self, call: Call) -> PieceLayout:
         return PieceLayout()
 
