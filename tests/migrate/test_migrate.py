@@ -88,6 +88,13 @@ def test_a_conflict_shows_both_readings_and_writes_nothing(make):
     assert f.snapshot(folder) == before
 
 
+def test_a_conflict_credits_an_id_only_to_the_loaders_that_give_it(make, real):
+    folder = make(f.gpt2({f.EXTRA: {"image_token": "<img>"}, f.LIST: ["<c>"]}, files={f.MAP: {f.LIST: ["<b>"]}}))
+    (result,) = migrate(folder)
+    assert "`<img>`: id 260 in 5.0 and 5.27, but id 262 in 4.57 and 4.57-slow;" in result.message
+    assert real.encode("4.57", folder, "<img>") == [262] != real.encode("4.44", folder, "<img>")
+
+
 @pytest.mark.parametrize(("prefer", "changed"), [(4, ["5.0", "5.27"]), (5, ["4.44", "4.57", "4.57-slow"])])
 def test_prefer_keeps_that_generation(prefer, changed, make, real):
     folder = make(CONFLICT)

@@ -1,6 +1,6 @@
 """Plans one folder's migration and proves it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from migrator import limits
@@ -14,13 +14,14 @@ from migrator.errors import Conflict, FileError, TokmigError, UnknownIds
 from migrator.formats import config_tokens, names
 from migrator.formats.folder import Folder
 from migrator.readers.transformers import classes
-from migrator.readers.transformers.loader_reading import Readings
+from migrator.readers.transformers.loader_reading import LoaderReading, Readings
 from migrator.readers.transformers.reader import best_of, read_all
 from migrator.readers.transformers.sources import BorrowedIds
 from migrator.readers.transformers.versions import BY_AUTHORITY, LOADERS, REFERENCES, Loader
 from migrator.wording import some, some_tokens
 
 _MOST_PASSES = 6
+_MOST_SHOWN = 3
 _DISAGREEMENT = "loaders read it differently, and no config keeps every reading"
 _REPAIR_NOTICED = "some loaders cannot read it, and the repair would change it for another"
 
@@ -161,24 +162,37 @@ def _conflict(folder: Folder, before: Readings, trial: Trial, cause: str) -> Con
     after = trial.readings
     changes = proof.noticed(before, after)
     steady = [
-        loader.name
+        old
         for loader, old in before.loaded.items()
         if loader in after.loaded and not unequal(old, after.loaded[loader])
     ]
-    theirs = some(steady) or "a unified config"
+    theirs = some(reading.reader for reading in steady) or "a unified config"
 
     def both(change: Difference) -> str:
         noticing = some(change.loaders) or "every loader"
-        return f"{change.subject}: {change.old or 'works'} in {noticing}, but {change.new} in {theirs}"
+        others = some(_that_read_it_so(change, after, steady)) or "a unified config"
+        return f"{change.subject}: {change.old or 'works'} in {noticing}, but {change.new} in {others}"
 
-    details = list(map(both, changes))
+    details = list(map(both, changes[:_MOST_SHOWN]))
     for loader, new in after.working.items():
         if loader not in before.loaded and not any(encodes_like(new, old) for old in before.loaded.values()):
             details.append(f"{loader.name} would load it, but encode differently from {theirs}")
-    shown = "; ".join(details[:3]) + (f"; and {len(details) - 3} more" if len(details) > 3 else "")
+    more = len(details[_MOST_SHOWN:]) + len(changes[_MOST_SHOWN:])
+    shown = "; ".join(details[:_MOST_SHOWN]) + (f"; and {more} more" if more else "")
     return Conflict(
         f"{cause}: {shown}", folder.place, "Choose with `--prefer 4` (4.57's reading) or `--prefer 5` (5.27's)"
     )
+
+
+def _that_read_it_so(change: Difference, after: Readings, steady: list[LoaderReading]) -> Iterator[str]:
+    """The loaders that notice nothing may still have a third value of their own."""
+    changed = next((one for one in after.loaded.values() if one.reader in change.loaders), None)
+    if changed is None:
+        return
+    for reading in steady:
+        differences = unequal(changed, reading, with_vocabulary=False).differences()
+        if not any((one.aspect, one.subject) == (change.aspect, change.subject) for one in differences):
+            yield reading.reader
 
 
 def _settled(trial: Trial, borrowed: BorrowedIds | None) -> Trial:
