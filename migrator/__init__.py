@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from migrator.errors import TokmigError
     from migrator.results import Finding, Result
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Finding",
     "Result",
