@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 
 from msgspec.structs import replace
 
@@ -16,6 +17,7 @@ _ROLE_NAME = re.compile(r"(?!add_)[A-Za-z][A-Za-z0-9_]*(?<!_token)")
 
 
 def assign_roles(numbering: Numbering, specs: dict[str, Spec], slots: FreeSlots) -> None:
+    named = _NamedTokens(numbering)
     with numbering.at_the_end():
         for role, spec in specs.items():
             _check_name(role, spec)
@@ -23,12 +25,13 @@ def assign_roles(numbering: Numbering, specs: dict[str, Spec], slots: FreeSlots)
             if text in numbering.spent:
                 continue
             if not numbering.has(text):
-                _refuse_near_miss(numbering, spec, text)
+                named.refuse_near_miss(spec, text)
                 slots.give(spec, [text])
             elif text in numbering.tokens and text not in numbering.made_ordinary:
                 numbering.tokens[text] = replace(numbering.tokens[text], special=True)
             numbering.roles[role] = text
             numbering.put(spec, [text], as_role=True)
+            named.add(text)
 
 
 def refuse_ordinary_roles(numbering: Numbering) -> None:
@@ -53,11 +56,24 @@ def _loosely(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip(" .,;")
 
 
-def _refuse_near_miss(numbering: Numbering, spec: Spec, text: str) -> None:
-    """A new token that is all but one that the preset has named, in case, a stray full stop or the wrap."""
-    if not isinstance(spec.entry.token, str) or not (loose := _loosely(text)):
-        return
-    forms = {loose, *(_loosely(wrap.replace("{}", loose)) for wrap in (spec.layer.wrap or "{}", "<|{}|>", "<{}>"))}
-    if meant := next((other for other in numbering.named if _loosely(other) in forms), None):
-        hint = f"Did you mean {quoted(meant)}? If not, name the new token under `tokens` too"
-        raise spec.error(f"{quoted(text)} would be a new token", hint)
+class _NamedTokens:
+    """The tokens that the preset has named, by their loose spelling."""
+
+    def __init__(self, numbering: Numbering) -> None:
+        self._named = numbering.named
+        self._by_spelling: dict[str, list[str]] = defaultdict(list)
+        for text in self._named:
+            self.add(text)
+
+    def add(self, text: str) -> None:
+        self._by_spelling[_loosely(text)].append(text)
+
+    def refuse_near_miss(self, spec: Spec, text: str) -> None:
+        """A new token that is all but one of these, in case, a stray full stop or the wrap."""
+        if not isinstance(spec.entry.token, str) or not (loose := _loosely(text)):
+            return
+        wrapped = (_loosely(wrap.replace("{}", loose)) for wrap in (spec.layer.wrap or "{}", "<|{}|>", "<{}>"))
+        alike = (other for form in (loose, *wrapped) for other in self._by_spelling.get(form, ()))
+        if meant := next((other for other in alike if other in self._named), None):  # a slot may be renamed since
+            hint = f"Did you mean {quoted(meant)}? If not, name the new token under `tokens` too"
+            raise spec.error(f"{quoted(text)} would be a new token", hint)
