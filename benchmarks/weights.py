@@ -54,9 +54,11 @@ def report(scratch: Path):
     preset.write_text("tokens: ['<a>', '<b>']")
 
     generate = (TOKMIG, "generate", preset, "--weights", "--out", out, "--base")
-    commands = {
+    of_small = {
         "SmolLM2-135M: tokmig": (*generate, small),
         "SmolLM2-135M: load, resize and save": (os.environ["TOKMIG_TEST_TORCH"], "-c", RESIZE, small, out),
+    }
+    of_large = {
         "8 GB: tokmig": (*generate, large),
         "8 GB: `cp -r`": (shutil.which("cp"), "-r", large, out),
     }
@@ -66,9 +68,11 @@ def report(scratch: Path):
         os.sync()
         return run(*command)
 
-    # A virtual machine's first use of its memory is several times slower, and would count against whoever goes first.
-    once(commands["8 GB: `cp -r`"])
-    medians = in_turns(5, {label: partial(once, command) for label, command in commands.items()})
+    medians = in_turns(5, {label: partial(once, command) for label, command in of_small.items()})
+    # A virtual machine hands idle memory back to its host within seconds, and is slow to get it again. So each large
+    # copy, the first too, follows straight on another.
+    once(of_large["8 GB: `cp -r`"])
+    medians |= in_turns(5, {label: partial(once, command) for label, command in of_large.items()})
     rows = [(label, f"{c.wall:.2f} s", f"{c.cpu:.2f} s", f"{c.megabytes:.0f} MB") for label, c in medians.items()]
     print_table(["Two new tokens", "Time", "CPU", "Memory"], rows)
     shutil.rmtree(large)
