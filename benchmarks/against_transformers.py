@@ -53,7 +53,9 @@ def batch_rows(models, small):
     migrations |= ours("Batch `migrate --portable`", models, 4, "migrate", portable=True)
     yield from rows(3, migrations, theirs(models, PEERS, "resave"))
     migrations = ours("Batch `migrate`, small models", small, 40, "migrate")
-    migrations["The same with no reading and no proof, CLI"] = partial(our_batch, small, 40, sys.executable, FLOOR)
+    migrations["The same with no loader predicted and no proof, CLI"] = partial(
+        our_batch, small, 40, sys.executable, FLOOR
+    )
     yield from rows(3, migrations, theirs(small, PEERS, "resave"))
     yield from rows(3, ours("Batch `check`", models, 4, "check"), theirs(models, ALL_VERSIONS, "load"), sum)
 
