@@ -19,6 +19,7 @@ _SCORED = list[tuple[str, float]]
 _QUOTE, _BACKSLASH = b'"\\'
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"')
 _KEY_AND_ID = re.compile(_STRING.pattern + rb"\s*:\s*(\d{1,10})\s*[,}]")
+_ESCAPED_QUOTE_OR_BACKSLASH = re.compile(rb'\\["\\]')
 _NEEDLESS_ESCAPE = re.compile(rb"/|u(?!00[01])")
 
 
@@ -94,7 +95,11 @@ class JsonVocabulary(Vocabulary):
 
     def _strings_between(self, start: int, end: int) -> int:
         data = self._span[0]
-        return (data.count(b'"', start, end) - sum(data[at] == _QUOTE for at in self._escapes(start, end))) // 2
+        if self.is_scored:
+            escaped = sum(data[at] == _QUOTE for at in self._escapes(start, end))
+        else:  # a byte-level vocabulary may have an escape in most of its keys
+            escaped = _ESCAPED_QUOTE_OR_BACKSLASH.findall(data, start, end).count(b'\\"')
+        return (data.count(b'"', start, end) - escaped) // 2
 
     @cached_property
     def _has_needless_escapes(self) -> bool:
