@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -19,8 +20,8 @@ API = "import sys, migrator; assert all(r.status != 'failed' for r in migrator.{
 
 def our_batch(models, copies, *command):
     """CPU seconds a folder, start-up included."""
-    batch = models.with_name("batch")
-    shutil.rmtree(batch, ignore_errors=True)
+    # Earlier batches stay for now: for some seconds after a mass deletion, ext4 is slow to create any file.
+    batch = Path(tempfile.mkdtemp(prefix="batch-", dir=models.parent))
     for copy in range(copies):
         shutil.copytree(models, batch / str(copy))
     os.sync()
@@ -51,7 +52,7 @@ def batch_rows(models, small):
 
     migrations = ours("Batch `migrate`", models, 20, "migrate")
     migrations |= ours("Batch `migrate --portable`", models, 4, "migrate", portable=True)
-    yield from rows(3, migrations, theirs(models, PEERS, "resave"))
+    yield from rows(5, migrations, theirs(models, PEERS, "resave"))
     migrations = ours("Batch `migrate`, small models", small, 40, "migrate")
     migrations["The same with no loader predicted and no proof, CLI"] = partial(
         our_batch, small, 40, sys.executable, FLOOR
@@ -75,13 +76,15 @@ def cold_rows(model, scratch):
     }
     for label, (arguments, job) in jobs.items():
         theirs = {peer: partial(cold, python_for(peer), PEER_SCRIPT, job, work) for peer in PEERS}
-        yield from rows(7, {label: partial(cold, TOKMIG, *arguments)}, theirs)
+        yield from rows(15, {label: partial(cold, TOKMIG, *arguments)}, theirs)
 
 
 def report(scratch):
     models = inputs.download(inputs.LEGACY_MODELS, scratch / "models")
     small = inputs.download(inputs.SMALL_MODELS, scratch / "small models")
     found = [*batch_rows(models, small), *cold_rows(models / "gpt2", scratch)]
+    for batch in scratch.glob("batch-*"):
+        shutil.rmtree(batch)
     print_table(
         ["Job", "tokmig", "transformers", "Times less"],
         [[job, f"{we * 1000:,.1f} ms", f"{they * 1000:,.0f} ms", f"{they / we:.1f}"] for job, we, they in found],
