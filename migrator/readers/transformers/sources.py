@@ -22,8 +22,6 @@ from migrator.readers.transformers.families.family import Call
 from migrator.readers.transformers.pieces import MergeOrder, PieceVocabulary
 from migrator.wording import some
 
-_PROPHETNET = "prophetnet.tokenizer"
-
 
 class BorrowedIds(NamedTuple):
     """A vocabulary that the user gives for a folder which has none."""
@@ -62,7 +60,9 @@ def absent_vocabulary(folder: Folder, call: Call) -> LoadFailure | None:
         if name in folder and folder[name].is_pointer:
             return LoadFailure(Cause.NO_VOCABULARY, f"{name} is a Git LFS pointer, not the file itself", name)
     needs_one = cls.rust or needed or _stands_in(cls)
-    if needs_one and not (any(n in folder for n in (names.TOKENIZER, _PROPHETNET, *needed)) or any_vocabulary(folder)):
+    if needs_one and not (
+        any(n in folder for n in (names.TOKENIZER, names.PROPHETNET, *needed)) or any_vocabulary(folder)
+    ):
         options = [*([names.TOKENIZER] if cls.rust else []), some(needed)]
         wanted = " or ".join(filter(None, options)) or "a vocabulary file"
         return LoadFailure(Cause.NO_VOCABULARY, f"there is no vocabulary: it needs {wanted}", names.CONFIG)
@@ -94,7 +94,7 @@ def vocabulary_in(folder: Folder, call: Call) -> Vocabulary | None:
             if merges and cls.rust and cls.slow:
                 return _MergedInPython(file, merges, family.merge_lines)
             return _MergedInLibrary(file, merges) if merges and by_library else Deferred(file, json_vocabulary, merges)
-        if name in (names.VOCAB_TXT, _PROPHETNET):
+        if name in (names.VOCAB_TXT, names.PROPHETNET):
             return Deferred(file, library_vocabulary if by_library else LineVocabulary)
         if name == names.TEKKEN:
             return file.parsed(tekken_ranks)

@@ -6,7 +6,7 @@ In transformers 5 their base class enters special tokens under the model's own i
 from migrator.errors import FileError
 from migrator.formats.folder import File, Folder
 from migrator.formats.jsontext import Json, with_plain_line_ends
-from migrator.formats.names import LIST
+from migrator.formats.names import LIST, PROPHETNET
 from migrator.formats.vocabulary import Vocabulary
 from migrator.model import Token
 from migrator.readers.failures import Cause, LoadFailure
@@ -112,7 +112,7 @@ class XLMProphetNet(Family):
 
     def own_vocabulary(self, folder: Folder, call: Call) -> Vocabulary:
         first = ("[PAD]", "[CLS]", "[SEP]", "[UNK]", "[MASK]", *(f"[unused{number}]" for number in range(10)))
-        return PieceVocabulary(folder["prophetnet.tokenizer"], PieceLayout(first, 3))
+        return PieceVocabulary(folder[PROPHETNET], PieceLayout(first, 3))
 
 
 FAMILIES = (PLBart(), Bartpho(), XLMProphetNet())
